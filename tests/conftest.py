@@ -5,7 +5,9 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from postgres import Postgres, find_programs
+from xuanpin.locales.words import Words
 from xuanpin.shop import Shop
+from xuanpin_contracts.errors import XuanpinError
 
 settings.register_profile(
     "seeded",
@@ -16,6 +18,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+# `match=` reads an error as a user of the command line would, which also proves that its code is worded.
+XuanpinError.__str__ = lambda error: Words("en", door="cli")(error.remark)
 
 
 @pytest.fixture(autouse=True)

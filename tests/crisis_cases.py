@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from pathlib import Path
 
-from xuanpin.render.words import Words
+from xuanpin.locales.words import Words
 from xuanpin_contracts.crisis import Adjustment, Crisis, CrisisEvent, CrisisPolicy
 from xuanpin_contracts.handoff import Case, PriceAnswer, PriceQuestion, crew_to_autogen, receive
 from xuanpin_contracts.money import Money

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 import xlsxwriter
 
+from xuanpin.locales.words import Words
 from xuanpin_contracts.money import Money
 from xuanpin_pipelines.sources.files import read_file
 from xuanpin_pipelines.sources.options import ReadOptions
@@ -27,7 +28,7 @@ def only(content, name="file.csv", **options):
 
 
 def faults(reading):
-    return [(problem.row, problem.message.en) for problem in reading.problems]
+    return [(problem.row, Words("en", door="cli")(problem.message)) for problem in reading.problems]
 
 
 def money(text):

@@ -1,4 +1,4 @@
-"""What every contract is made of: a frozen model, and the two ways to carry words."""
+"""What every contract is made of: a frozen model, and the one way to carry words."""
 
 import re
 from typing import Annotated, Literal
@@ -11,6 +11,7 @@ from pydantic import (
     JsonValue,
     SerializationInfo,
     field_serializer,
+    model_validator,
 )
 from pydantic_core import to_jsonable_python
 
@@ -34,22 +35,21 @@ class Contract(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
-class Phrase(Contract):
-    """A passing message, such as an error, in both languages."""
-
-    zh: str
-    en: str
-
-    def say(self, language: Language) -> str:
-        return self.zh if language == "zh" else self.en
-
-
 class Remark(Contract):
-    """A stored statement, worded only when it is read: serialise with `context={"words": remark -> str}`."""
+    """Any text for a person, worded only when it is read: serialise with `context={"words": remark -> str}`."""
 
     code: str
     params: dict[str, JsonValue] = Field(default_factory=dict)
     text: str = ""
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, stored: object) -> object:
+        """Format 1 stored the cause of a failure already worded, as `{"zh": ..., "en": ...}`."""
+        return {"code": "error.as_stored", "params": stored} if isinstance(stored, dict) and "zh" in stored else stored
 
     @field_serializer("text")
     def _worded(self, text: str, info: SerializationInfo) -> str:

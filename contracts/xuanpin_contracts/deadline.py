@@ -19,7 +19,7 @@ class Deadline:
         self._cancelled.set()
 
     def error(self) -> OutOfTime:
-        return OutOfTime(zh=f"{self._seconds:g} 秒内未完成", en=f"not finished within {self._seconds:g} s")
+        return OutOfTime("error.out_of_time", seconds=self._seconds)
 
     def check(self) -> None:
         if not self.remaining():

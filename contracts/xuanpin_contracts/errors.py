@@ -1,17 +1,15 @@
-"""Errors, sorted by who must act. Each carries its message in both languages."""
+"""Errors, sorted by who must act."""
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark, remark
 
 
 class XuanpinError(Exception):
     """A failure whose message is fit to show to the user."""
 
-    def __init__(self, zh: str, en: str) -> None:
-        super().__init__(zh, en)
-        self.phrase = Phrase(zh=zh, en=en)
-
-    def __str__(self) -> str:
-        return self.phrase.en
+    def __init__(self, what: Remark | str, /, **params: object) -> None:
+        """A remark, or its code and parameters."""
+        self.remark = remark(what, **params) if isinstance(what, str) else what
+        super().__init__(self.remark)
 
 
 class BadInput(XuanpinError):

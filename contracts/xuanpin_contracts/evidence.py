@@ -7,7 +7,7 @@ from typing import Annotated, Generic, Literal, TypeVar
 from pydantic import AwareDatetime, ConfigDict, Field, SerializeAsAny
 from pydantic.dataclasses import dataclass
 
-from xuanpin_contracts.base import Contract, Count, Phrase, Remark
+from xuanpin_contracts.base import Contract, Count, Remark
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.product import Candidate, Centimetres, Grams
 
@@ -95,7 +95,7 @@ class Problem(Contract):
     """A row that was left out or only partly read, numbered as the user's spreadsheet shows it."""
 
     row: int | None = None
-    message: Phrase
+    message: Remark
 
 
 Record = Listing | TrendSeries | RegionInterest | Note | Offer | Candidate

@@ -88,4 +88,4 @@ def _seal(body: Contract) -> Message:
 
 
 def _malformed(kind: str, cause: str) -> MalformedMessage:
-    return MalformedMessage(zh=f"{kind} 消息无法读取（{cause}）", en=f"cannot read the {kind} message ({cause})")
+    return MalformedMessage("error.unreadable_message", kind=kind, cause=cause)

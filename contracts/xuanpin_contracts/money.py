@@ -35,7 +35,7 @@ class ExchangeRates(Contract):
         if currency == "CNY":
             return Decimal(1)
         if currency not in self.per_cny:
-            raise BadInput(zh=f"没有 {currency} 的汇率", en=f"no exchange rate for {currency}")
+            raise BadInput("error.no_rate", currency=currency)
         return self.per_cny[currency]
 
     def convert(self, money: Money, currency: str) -> Money:

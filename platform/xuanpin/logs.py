@@ -12,7 +12,9 @@ import structlog
 from pydantic import SecretStr
 from structlog.typing import EventDict, Processor
 
+from xuanpin.locales.words import Words
 from xuanpin.settings import Settings
+from xuanpin_contracts.base import Remark
 from xuanpin_contracts.live import SHORTEST_SECRET
 
 HIDDEN = "[hidden]"
@@ -68,8 +70,8 @@ def _secrets(value: object) -> Iterator[str]:
 
 def _hide(secrets: list[str], _logger: object, _method: str, event: EventDict) -> EventDict:
     for name, value in event.items():
-        if isinstance(value, str):
-            text = value
+        if isinstance(value, str | Remark):
+            text = value if isinstance(value, str) else Words("en", door="cli")(value)
             for secret in secrets:
                 text = text.replace(secret, HIDDEN)
             event[name] = _ADDRESS.sub(r"\1\2", text)

@@ -14,7 +14,7 @@ from zoneinfo import ZoneInfo
 from xuanpin.settings import Settings
 from xuanpin.store import spending
 from xuanpin.store.database import Database
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.errors import OutOfTime, SourceFailed, XuanpinError
 from xuanpin_contracts.live import NothingFound
@@ -38,7 +38,7 @@ class Outside:
         self._http: Http | None = None
         self._questions: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._failures: Counter[str] = Counter()
-        self._resting: dict[str, tuple[float, Phrase]] = {}
+        self._resting: dict[str, tuple[float, Remark]] = {}
         self._pages: deque[float] = deque()
 
     @property
@@ -76,15 +76,15 @@ class Outside:
         """Records how a call went. A source that keeps failing is rested, so a long run does not wait on each call."""
         until, cause = self._resting.get(source, (0, None))
         if cause and time.monotonic() < until:
-            raise failure(cause.zh, cause.en)
+            raise failure(cause)
         try:
             yield
         except NothingFound:
             self._answered(source, None)
             raise
         except (SourceFailed, ModelFailed, OutOfTime) as error:
-            log.warning("call failed", extra={"source": source, "cause": error.phrase.en})
-            self._answered(source, error.phrase)
+            log.warning("call failed", extra={"source": source, "cause": error.remark})
+            self._answered(source, error.remark)
             raise
         self._answered(source, None)
 
@@ -99,7 +99,7 @@ class Outside:
             self._pages.append(now)
             return True
 
-    def _answered(self, source: str, error: Phrase | None) -> None:
+    def _answered(self, source: str, error: Remark | None) -> None:
         with self._lock:
             self._failures[source] = self._failures[source] + 1 if error else 0
             if error and self._failures[source] >= FAILURES_BEFORE_A_REST:
@@ -112,7 +112,4 @@ class Outside:
         with self._database.write() as connection:
             reserved = spending.reserve(connection, source, self.today(), cap)
         if not reserved:
-            raise SourceFailed(
-                zh=f"{source}：今天的 {cap} 次付费调用已用完（XUANPIN_PAID_CALLS_PER_DAY）",
-                en=f"{source}: today's {cap} paid calls are used up (XUANPIN_PAID_CALLS_PER_DAY)",
-            )
+            raise SourceFailed("source.day_limit", source=source, cap=cap)

@@ -88,9 +88,6 @@ def load_settings(home: Path | None = None, **overrides: Any) -> Settings:
     except ValidationError as error:
         # The value is left out: it may be a key.
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        raise BadInput(
-            zh=f"设置有误（{path} 或 XUANPIN_* 环境变量）：{faults}",
-            en=f"bad setting (in {path} or a XUANPIN_* variable): {faults}",
-        ) from None
+        raise BadInput("error.bad_setting", path=path, faults=faults) from None
     except (OSError, ValueError) as error:
-        raise BadInput(zh=f"无法读取 {path}：{error}", en=f"cannot read {path}: {error}") from None
+        raise BadInput("error.cannot_read", path=path, cause=str(error)) from None

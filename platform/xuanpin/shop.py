@@ -27,10 +27,7 @@ class Shop:
         try:
             settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
         except OSError as error:
-            raise StoreFailed(
-                zh=f"无法创建 {settings.home}：{error.strerror}。请把 XUANPIN_HOME 设为可写的文件夹",
-                en=f"cannot make {settings.home}: {error.strerror}. Set XUANPIN_HOME to a folder that can be written",
-            ) from error
+            raise StoreFailed("error.cannot_make_home", home=settings.home, cause=error.strerror) from error
         url = settings.database_url
         self.database = Database(url.get_secret_value() if url else f"sqlite:///{settings.home / 'xuanpin.db'}")
         migrate(self.database)

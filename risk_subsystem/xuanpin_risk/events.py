@@ -159,11 +159,11 @@ def read_event(text: str, find_hazards: HazardFinder, policy: CrisisPolicy) -> C
     """Raises BadInput only for a text that is empty, too long, or states an impossible figure."""
     text = text.strip()
     if not text:
-        raise BadInput(zh="请用一句话说明发生了什么", en="say in a sentence what happened")
+        raise BadInput("error.no_sentence")
     if len(text) > MAX_SENTENCE:
-        raise TooLarge(zh=f"描述最多 {MAX_SENTENCE} 字", en=f"the description may hold {MAX_SENTENCE} characters")
+        raise TooLarge("error.sentence_too_long", limit=MAX_SENTENCE)
     if re.search("[\ud800-\udfff]", text):
-        raise BadInput(zh="描述里有乱码，请检查终端的编码", en="the description is garbled: check its encoding")
+        raise BadInput("error.garbled_sentence")
     marked = _mark_followers(plain(text), policy.influencer_followers)
     clauses = [_ASIDE.sub("", clause.strip()).strip() for clause in re.split(_CLAUSE_END, marked)]
     ratio = _negative_ratio(clauses)
@@ -193,7 +193,7 @@ def _count(amount: str) -> int | None:
     if number is None or abs(number - round(number)) > 1e-6:
         return None
     if number > MAX_COUNT:
-        raise BadInput(zh=f"数量 {amount} 大得不合理", en=f"{amount} is too large to be a count")
+        raise BadInput("error.count_too_large", amount=amount)
     return round(number)
 
 
@@ -300,5 +300,5 @@ def _negative_ratio(clauses: list[str]) -> float | None:
     number = stated[-1]["n"]
     ratio = float(number) / (100 if stated[-1]["percent"] else 1)
     if not 0 <= ratio <= 1:
-        raise BadInput(zh=f"负面占比不可能是 {number}%", en=f"a negative share cannot be {number}%")
+        raise BadInput("error.share_too_large", number=number)
     return round(ratio, 6)

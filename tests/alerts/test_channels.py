@@ -10,6 +10,7 @@ from receivers import MAIL_PASSWORD, SECRET, TOKEN, WEBHOOK_SECRET, DingTalk, En
 from report_cases import crisis, cup, report
 from xuanpin.alerts import outbox, status
 from xuanpin.alerts.channels import channels
+from xuanpin.locales.words import Words
 from xuanpin.settings import load_settings
 from xuanpin_contracts.errors import BadInput
 
@@ -53,7 +54,7 @@ def test_a_wrong_secret_or_keyword_is_a_lasting_failure_that_names_the_setting(k
     shop = open_shop(**{"alert_keyword": "选品"} | mistake)
     queue(shop, "Hello")
     (failure,) = status.send_waiting(shop).values()
-    assert told in failure.en
+    assert told in Words("en")(failure)
     assert (receiver.texts, status.record(shop, 1)[0].status) == ([], "failed")
 
 
@@ -87,7 +88,7 @@ def test_a_mail_in_html_holds_no_tag_of_a_strangers(listen, open_shop):
 def test_a_mail_server_that_refuses_the_password_is_a_failure(listen, open_shop):
     mailbox = listen(Mailbox)
     failures = status.send_test(open_shop(apprise_urls=mailbox.url.replace(MAIL_PASSWORD, "another")))
-    assert "did not go through" in failures["apprise-mailto"].en
+    assert "did not go through" in Words("en")(failures["apprise-mailto"])
     assert mailbox.mails == []
 
 

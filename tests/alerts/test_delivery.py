@@ -9,6 +9,7 @@ from receivers import DingTalk, Endpoint, Feishu, WeCom
 from servers import until
 from xuanpin.alerts import senders, status
 from xuanpin.alerts.delivery import ATTEMPTS, deliver, due, prune
+from xuanpin.locales.words import Words
 
 
 def outcomes(shop):
@@ -28,7 +29,7 @@ def test_a_passing_failure_backs_off_and_keeps_the_order_and_the_id(each_databas
         assert due(shop) == []
         skip_ahead(seconds=1)
     assert outcomes(shop) == [("waiting", 2), ("waiting", 0)]
-    assert "(503)" in status.channel_states(shop)[0].last_error.en
+    assert "(503)" in Words("en")(status.channel_states(shop)[0].last_error)
     keys += due(shop)
     deliver(shop, "webhook")
     assert titles(receiver) == ["first", "second"]
@@ -79,7 +80,7 @@ def test_a_service_that_asks_for_a_pause_gets_it_from_everyone(kind, reply, seco
     deliver(shop, name)
     skip_ahead(seconds=seconds - 10)
     status.send_waiting(shop)
-    assert "try again in 10 seconds" in status.send_test(shop)[name].en
+    assert "try again in 10 seconds" in Words("en")(status.send_test(shop)[name])
     assert (due(shop), len(receiver.requests)) == ([], 1)
     skip_ahead(seconds=10)
     deliver(shop, name)
@@ -92,7 +93,7 @@ def test_410_turns_the_channel_off_until_it_is_mended(remedy, listen, open_shop)
     receiver.replies.append((410, b"", {}))
     for title in ("first", "second"):
         queue(shop, title)
-        assert "410" in status.send_waiting(shop)["webhook"].en
+        assert "410" in Words("en")(status.send_waiting(shop)["webhook"])
     assert (len(receiver.requests), outcomes(shop)) == (1, [("failed", 1), ("failed", 0)])
     if remedy == "a test":
         status.send_test(shop)

@@ -158,9 +158,7 @@ def test_a_monitor_can_ask_for_liveness_with_head(client):
     assert client.head("/healthz").status_code == 200
 
 
-@pytest.mark.parametrize(
-    ("error", "status"), [(RuntimeError("private"), 500), (StoreFailed(zh="磁盘已满", en="disk full"), 503)]
-)
+@pytest.mark.parametrize(("error", "status"), [(RuntimeError("private"), 500), (StoreFailed("database.full"), 503)])
 def test_a_failure_of_the_server_is_a_problem_too(client, shop, monkeypatch, error, status):
     def fail():
         raise error

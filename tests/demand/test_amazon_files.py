@@ -2,6 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from xuanpin.locales.words import Words
 from xuanpin_contracts.errors import BadInput
 from xuanpin_pipelines.sources.amazon_page import Blocked, read_page
 from xuanpin_pipelines.sources.keepa_json import read_keepa
@@ -68,7 +69,7 @@ def test_the_price_and_its_currency_are_as_shown(site, body, money):
 )
 def test_without_one_new_offer_there_is_no_price_and_a_reason(body):
     reading = page(body)
-    assert reading.records[0].price is None and "no price" in reading.problems[0].message.en
+    assert reading.records[0].price is None and "no price" in Words("en")(reading.problems[0].message)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xuanpin.render.words import Words
+from xuanpin.locales.words import Words
 from xuanpin_contracts.demand import WORLD
 from xuanpin_contracts.evidence import Listing, RegionInterest, Sourced, TrendPoint, TrendSeries
 from xuanpin_contracts.money import Money

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from xuanpin.locales.words import Words
 from xuanpin_contracts.demand import WORLD
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_pipelines.sources.google_trends import read_serpapi, read_trends_sheet
@@ -47,7 +48,7 @@ def test_the_explore_layout_has_its_country_and_its_unfinished_month_in_the_file
     assert (fan.country, kipas.term, [point.partial for point in fan.points]) == ("MY", "kipas", [False, True])
     assert not read(text, "time_series_MY_20240101-0000_20240315-0930.csv").records[0].points[-1].partial
     renamed = read(text)
-    assert renamed.records[0].country is None and "file name" in renamed.problems[0].message.en
+    assert renamed.records[0].country is None and "file name" in Words("en")(renamed.problems[0].message)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from fake_model import FAN_WORDS
 from fake_sources import HANG, ROBOT_CHECK, Answer, Post, Product
 from live_cases import ASIN, FAN, PRAISE, burst, let_time_pass, notices, posts, report_on, row_counts
 from shops import CUP, cli, cli_json, give, note_rows, write_table
-from xuanpin.render.words import Words
+from xuanpin.locales.words import Words
 from xuanpin.services.analyse import refresh, what_if
 from xuanpin.services.crises import report_crisis
 from xuanpin.services.imports import import_paths
@@ -98,7 +98,7 @@ def test_a_failing_source_falls_back_to_dated_evidence_in_one_version_until_it_m
     )
     assert (report.listing.monthly_sales, report_on(online()).version, len(sources.calls("keepa"))) == (9, 1, 1)
     let_time_pass(shop, minutes=20)
-    assert (report_on(shop).version, "404" in state_of(shop, "Keepa").last_error.en) == (1, True)
+    assert (report_on(shop).version, "404" in Words("en")(state_of(shop, "Keepa").last_error)) == (1, True)
     let_time_pass(shop, minutes=20)
     mended = report_on(shop)
     assert (mended.listing.monthly_sales, notices(mended), state_of(shop, "Keepa").last_error) == (2000, set(), None)

@@ -8,10 +8,11 @@ from job_cases import finished, idle, jobs, stock, stored_versions
 from servers import until
 from xuanpin.jobs import queues, upkeep, work
 from xuanpin.jobs.worker import live_workers, working
+from xuanpin.locales.words import Words
 from xuanpin.services.analyse import refresh
 from xuanpin.services.runs import MAX_PRODUCTS, cancel_run, get_run, in_batches, list_runs, run_failures, start_run
 from xuanpin.shop import Shop
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import NotFound, StoreFailed, TooLarge
 from xuanpin_pipelines.stages import Stages
 
@@ -79,11 +80,11 @@ def test_a_product_that_fails_or_hangs_stops_no_other(each_database, monkeypatch
         released.set()
         failures = dict(run_failures(shop, run.id))
         assert (run.done, run.failed, list(failures)) == (18, 2, ["P-000", "P-002"])
-        assert "nonsense" in failures["P-002"].en
+        assert "nonsense" in Words("en")(failures["P-002"])
 
 
 def test_a_failing_database_fails_no_product(shop, monkeypatch):
-    failures = [StoreFailed(zh="磁盘已满", en="the disk is full")]
+    failures = [StoreFailed("database.full")]
 
     def shaky(shop, product_id):
         if failures:
@@ -158,7 +159,7 @@ def test_pruning_removes_only_what_has_ended_and_is_old(each_database, shop):
     stock(shop, 1)
     ended, waiting = start_run(shop), start_run(shop)
     with shop.database.write() as connection:
-        work.runs.record(connection, ended.id, 0, "P-000", Phrase(zh="坏了", en="broken"))
+        work.runs.record(connection, ended.id, 0, "P-000", remark("error.damaged_record"))
     cancel_run(shop, ended.id)
     upkeep.prune(shop)
     assert (len(jobs(shop)), len(run_failures(shop, ended.id))) == (2, 1)

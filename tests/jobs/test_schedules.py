@@ -9,6 +9,7 @@ from shops import CUP, MAT, cli, cli_json, write_table
 from xuanpin.alerts import outbox
 from xuanpin.jobs.work import NotYet, Work
 from xuanpin.jobs.worker import working
+from xuanpin.locales.words import Words
 from xuanpin.services import schedules
 from xuanpin.services.analyse import refresh
 from xuanpin.services.runs import cancel_run, list_runs, run_failures
@@ -103,7 +104,7 @@ def test_a_missing_folder_is_recorded_and_runs_of_a_schedule_never_overlap(shop,
         Work(shop).do(first)
     [run] = list_runs(shop)
     assert run.total == 2
-    assert "does not exist" in run_failures(shop, run.id)[0][1].en
+    assert "does not exist" in Words("en")(run_failures(shop, run.id)[0][1])
 
     second = tick_job(miss_ticks(shop, "morning", days=1))
     with pytest.raises(NotYet):
@@ -120,5 +121,5 @@ def test_an_empty_folder_is_a_failure_and_has_its_digest_even_in_a_shop_with_no_
     daily_in_twelve_hours(shop, "morning", tmp_path / "daily")
     Work(shop).do(tick_job(miss_ticks(shop, "morning", days=1)))
     [run] = list_runs(shop)
-    assert "no data file" in run_failures(shop, run.id)[0][1].en
+    assert "no data file" in Words("en")(run_failures(shop, run.id)[0][1])
     assert digests == [(run.id, "morning", {}, 0)]

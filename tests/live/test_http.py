@@ -78,10 +78,10 @@ def test_a_key_that_cannot_be_sent_is_not(sources, connect, deadline, key):
 
 def test_a_spent_cap_stops_paid_calls_but_not_free_ones(sources, connect, deadline):
     def spent(source):
-        raise SourceFailed(zh="今日额度已用完", en="today's cap is spent")
+        raise SourceFailed("source.day_limit", source="Test", cap=1)
 
     http = connect(reserve=spent)
-    with pytest.raises(SourceFailed, match="cap is spent"):
+    with pytest.raises(SourceFailed, match="calls are used up"):
         fetch(http, deadline)
     rates.fetch_rates(http, deadline)
     assert [call.source for call in sources.calls()] == ["rates"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from xuanpin.locales.words import Words
 from xuanpin_pipelines.seats.writer import Brief, Prose, faults
 
 FACTS = (
@@ -17,7 +18,10 @@ BRIEF = Brief(
 
 
 def faults_of(summary, question="能否寄样？"):
-    return [fault.en for fault in faults(Prose(summary=f"{summary}。这是给卖家的总结", questions=[question]), BRIEF)]
+    return [
+        Words("en")(fault)
+        for fault in faults(Prose(summary=f"{summary}。这是给卖家的总结", questions=[question]), BRIEF)
+    ]
 
 
 @pytest.mark.parametrize(

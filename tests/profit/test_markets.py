@@ -3,13 +3,11 @@
 import re
 from datetime import date
 from decimal import Decimal
-from pathlib import Path
 
 import pytest
 
 from profit_cases import assess, bundled, candidate, codes, cup, lines, listing, money, offer, on_card
-from xuanpin.render.words import Words, catalogue
-from xuanpin_pipelines import profit as stage
+from xuanpin.locales.words import Words, catalogue
 
 
 def test_the_price_is_the_sellers_then_the_competitors_then_amazons():
@@ -126,13 +124,6 @@ def test_a_test_order_keeps_within_the_budget_but_is_at_least_one_unit():
     assert assess(dear, test_budget_cny=10).test_order.quantity == 1
 
 
-def test_every_remark_in_the_source_is_in_the_catalogue():
-    source = "".join(path.read_text(encoding="utf-8") for path in Path(stage.__file__).parent.glob("*.py"))
-    used = set(re.findall(r'"(profit\.\w+)"', source))
-    assert len(used) > 30
-    assert used <= catalogue().keys()
-
-
 @pytest.mark.parametrize("language", ["zh", "en"])
 def test_what_the_stage_says_can_be_worded(language):
     huge = listing("20 ISK", title="Wireless lotion warmer", item_weight_g=16_000, package_size_cm=(110, 90, 60))
@@ -160,4 +151,4 @@ def test_every_bundled_line_and_rule_has_a_name():
     names = {f"line.{line.name}" for card in bundled().cards.values() for line in (*card.fees, *card.taxes)}
     names |= {f"line.{name}" for name in lines(assess(cup()).best)}
     names |= {f"gate_rule.{rule.name}" for rule in bundled().gates.rules}
-    assert names <= catalogue().keys()
+    assert names <= catalogue("en").keys()

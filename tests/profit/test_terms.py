@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from profit_cases import assess, bundled, cup, lines, on_card
+from xuanpin.locales.words import Words
 from xuanpin_contracts.errors import BadInput, NotFound
 from xuanpin_contracts.money import ExchangeRates
 from xuanpin_pipelines.profit.data_files import BUNDLED
@@ -71,8 +72,8 @@ def test_notepads_mark_and_a_percentage_change_nothing(edited, rate):
 def test_a_bad_card_is_refused_with_its_file_key_and_cause(edited, old, new, cause):
     with pytest.raises(BadInput) as refusal:
         edited(CARD, old, new)
-    assert cause in refusal.value.phrase.en
-    assert "shopee-th.toml" in refusal.value.phrase.zh
+    assert cause in Words("en")(refusal.value.remark)
+    assert "shopee-th.toml" in Words("zh")(refusal.value.remark)
 
 
 @pytest.mark.parametrize("encoding", ["gbk", "utf-16"])

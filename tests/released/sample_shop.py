@@ -7,6 +7,7 @@ from pydantic_core import to_jsonable_python
 
 from shops import cli_json, write_table
 from xuanpin.demo.sample import CRISIS, CRISIS_PRODUCT
+from xuanpin.locales.words import Words
 from xuanpin.services.crises import list_crises
 from xuanpin.services.evidence import StoredEvidence
 from xuanpin.services.products import get_product, product_ids
@@ -45,7 +46,7 @@ def play():
         "label": ("label", PRODUCT, CORRECTED_NOTE, "neutral"),
         "crisis": ("crisis", PRODUCT, "24小时内新增40条负面笔记"),
         "crisis (resolve)": ("crisis", PRODUCT, "--resolve"),
-        "crisis (hazard)": ("crisis", CRISIS_PRODUCT, CRISIS.zh),
+        "crisis (hazard)": ("crisis", CRISIS_PRODUCT, Words("zh")(CRISIS)),
         "show": ("show",),
         "show (one)": ("show", PRODUCT, "--version", 1),
         "searches": ("searches",),

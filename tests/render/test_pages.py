@@ -10,6 +10,7 @@ from rich.console import Console
 from selectolax.lexbor import LexborHTMLParser
 
 from report_cases import bundled_terms, crisis, cup, listing, money, notes, report, trend
+from xuanpin.locales.words import Words
 from xuanpin.render import ranking
 from xuanpin.render.charts import trend_curve, waterfall_bars
 from xuanpin.render.html import environment, ranking_html, report_html
@@ -18,7 +19,6 @@ from xuanpin.render.layout import report_page
 from xuanpin.render.markdown import ranking_markdown, report_markdown
 from xuanpin.render.money_sections import waterfall
 from xuanpin.render.terminal import print_profit, print_ranking, print_report
-from xuanpin.render.words import Words
 from xuanpin_contracts.evidence import TrendPoint
 from xuanpin_contracts.report import Report
 from xuanpin_pipelines.report.ranking import ranking_row

@@ -11,12 +11,12 @@ from rich.console import Console
 from selectolax.lexbor import LexborHTMLParser
 
 from report_cases import crisis, cup, listing, notes, report, trend
+from xuanpin.locales.words import Words
 from xuanpin.render.csv import csv_bytes
 from xuanpin.render.html import ranking_html, report_html
 from xuanpin.render.json import report_json
 from xuanpin.render.markdown import ranking_markdown, report_markdown
 from xuanpin.render.terminal import print_ranking, print_report
-from xuanpin.render.words import Words
 from xuanpin.render.xlsx import workbook
 from xuanpin_pipelines.report.ranking import ranking_row
 

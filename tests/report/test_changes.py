@@ -1,7 +1,7 @@
 import pytest
 
 from report_cases import crisis, cup, listing, money, notes, report, trend
-from xuanpin.render.words import Words
+from xuanpin.locales.words import Words
 from xuanpin_pipelines.report.changes import what_changed
 
 SERIOUS = crisis("serious", ("pause_promotion",))

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from report_cases import NOW, bundled_terms, crisis, cup, listing, money, notes, report, trend
-from xuanpin.render.words import Words
+from xuanpin.locales.words import Words
 
 UNPRICED = cup(price_th=None)
 CASES = {

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from xuanpin.locales.words import Words
 from xuanpin_contracts.crisis import CrisisEvent, CrisisPolicy
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.sentiment import SentimentPolicy
@@ -213,7 +214,7 @@ def test_any_text_is_read_or_refused_and_never_crashes(texts):
         try:
             assert read(text).text == text.strip()
         except BadInput as error:
-            assert error.phrase.zh
+            assert Words("zh")(error.remark)
 
 
 @given(st.integers(1, 9999), st.integers(1, 72), st.integers(1, 99), st.integers(100, 999), st.booleans())

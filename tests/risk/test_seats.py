@@ -71,7 +71,7 @@ def test_a_model_cannot_leave_a_hazard_on_sale(rounds):
         (['{"actions": ["stop_sale"]}', challenging("no-such-note")], "nonsense"),
         (['{"actions": []}', '{"challenges": [{"id": "n1", "reason": "I dislike it"}]}'], "nonsense"),
         (['{"actions":' * 5000 + "}"] * 2, "nonsense"),
-        ([ModelFailed(zh="500", en="500")] * 2, "failed"),
+        ([ModelFailed("source.failed", detail="HTTP 500")] * 2, "failed"),
     ],
 )
 def test_a_useless_model_changes_no_figure_and_the_transcript_says_so(replies, cause):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xuanpin.render.words import Words, catalogue
+from xuanpin.locales.words import Words, catalogue
 from xuanpin_contracts.sentiment import LabelledNote, SentimentPolicy, SetAside
 from xuanpin_pipelines.sentiment.lexicon import read_table
 from xuanpin_pipelines.sentiment.summary import assess_sentiment, summarise, wilson_interval
@@ -140,6 +140,6 @@ def test_every_remark_and_topic_is_worded(language):
     remarks = [remark for found in findings for remark in (*found.missing, *found.warnings)]
     for topic in read_table("topics"):
         remarks.append(summary([note("negative", topics=(topic,))]).top_complaints[0].question)
-        assert f"topic.{topic}" in catalogue()
-    assert {remark.code for remark in remarks} == {code for code in catalogue() if code.startswith("sentiment.")}
+        assert f"topic.{topic}" in catalogue("en")
+    assert {remark.code for remark in remarks} == {code for code in catalogue("en") if code.startswith("sentiment.")}
     assert all(Words(language)(remark) for remark in remarks)

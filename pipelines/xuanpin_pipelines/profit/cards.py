@@ -26,14 +26,11 @@ def _fraction(value: object, as_decimal: ValidatorFunctionWrapHandler) -> Decima
     if isinstance(value, str) and value.rstrip().endswith(("%", "％")):
         percent: Decimal = as_decimal(value.rstrip("%％ "))
         if percent >= 100:
-            raise Mistake(zh="必须小于 100%", en="must be under 100%")
+            raise Mistake("terms.under_100")
         return percent / 100
     rate: Decimal = as_decimal(value)
     if rate >= 1:
-        raise Mistake(
-            zh=f'应为小数：{rate}% 请写成 {rate / 100} 或 "{rate}%"',
-            en=f'must be a fraction: write {rate}% as {rate / 100} or "{rate}%"',
-        )
+        raise Mistake("terms.not_a_fraction", rate=rate, fraction=rate / 100)
     return rate
 
 
@@ -57,7 +54,7 @@ class Fee(Contract):
     @model_validator(mode="after")
     def _charges_something(self) -> Self:
         if not self.model_fields_set & {"rate", "fixed"}:
-            raise Mistake(zh="需要 rate 或 fixed", en="needs a rate or a fixed amount")
+            raise Mistake("terms.needs_rate")
         return self
 
 
@@ -74,9 +71,9 @@ class Tariff(Contract):
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
         if ("step_price" in self.model_fields_set) != (self.step_g is not None):
-            raise Mistake(zh="step_g 和 step_price 要一起填写", en="needs step_g and step_price together")
+            raise Mistake("terms.needs_step")
         if not self.model_fields_set & {"first_price", "step_price"}:
-            raise Mistake(zh="需要 first_price 或 step_price", en="needs a first_price or a step_price")
+            raise Mistake("terms.needs_price")
         return self
 
     def chargeable(self, grams: Decimal, size_cm: tuple[float, float, float] | None) -> Decimal:
@@ -103,7 +100,7 @@ class Tax(Contract):
     @model_validator(mode="after")
     def _can_apply(self) -> Self:
         if self.up_to is not None and self.up_to <= self.above:
-            raise Mistake(zh="up_to 必须大于 above", en="needs up_to to be more than above")
+            raise Mistake("terms.empty_band")
         return self
 
     def applies(self, price: Decimal) -> bool:

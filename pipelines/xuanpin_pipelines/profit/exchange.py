@@ -43,10 +43,7 @@ def read_own_rates(path: Path, known: ExchangeRates) -> DatedRates:
     own = read_toml(path, DatedRates)
     for currency, rate in own.per_cny.items():
         if (usual := known.per_cny.get(currency)) and _is_a_slip(rate, usual):
-            raise BadInput(
-                zh=f"{path}：{currency} = {rate} 不像是对的。请填 1 元人民币能换多少 {currency}（约 {usual}）",
-                en=f"{path}: {currency} = {rate} cannot be right. Give what one yuan buys (about {usual})",
-            )
+            raise BadInput("terms.implausible_rate", path=path, currency=currency, rate=rate, usual=usual)
     return own.model_copy(update={"source": own.source or path.name})
 
 

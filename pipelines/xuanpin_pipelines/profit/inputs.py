@@ -71,7 +71,7 @@ class Inputs:
 
     def convert(self, money: Money, currency: str) -> Decimal:
         if not 0 <= money.amount <= LARGEST_AMOUNT:
-            raise BadInput(zh=f"金额 {money} 超出范围", en=f"the amount {money} is out of range")
+            raise BadInput("terms.out_of_range", money=str(money))
         return self.rates.convert(money, currency).amount
 
     def plan(self, name: str, card: Card, competition: Competition | None) -> Plan | None:

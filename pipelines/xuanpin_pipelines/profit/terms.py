@@ -44,10 +44,7 @@ class Terms:
         picked: dict[str, Card] = {}
         for name, card in map(self._find_card, names_or_paths):
             if picked.setdefault(name, card) != card:
-                raise BadInput(
-                    zh=f"有两张不同的费率卡都叫 {name}，请给文件改个名",
-                    en=f"two different cards are named {name}; rename the file",
-                )
+                raise BadInput("terms.same_name", name=name)
         return replace(self, cards=picked, cards_picked=True) if picked else self
 
     def with_rates(self, rates: ExchangeRates) -> "Terms":
@@ -61,10 +58,7 @@ class Terms:
             path = Path(name_or_path)
             return path.stem.lower(), read_toml(path, Card)
         known = ", ".join(self.cards)
-        raise NotFound(
-            zh=f"没有名为 {name_or_path} 的费率卡。可用：{known}，或一个 .toml 文件",
-            en=f"no rate card is named {name_or_path}. Use one of {known}, or a .toml file",
-        )
+        raise NotFound("terms.no_card", name_or_path=name_or_path, known=known)
 
 
 def card_files(folder: Path) -> dict[str, Path]:

@@ -73,7 +73,7 @@ def build_report(
 
 
 def _distinct(items: Iterable[T]) -> tuple[T, ...]:
-    return tuple({item.model_dump_json(): item for item in items}.values())
+    return tuple(dict.fromkeys(items))
 
 
 def _reassessment(

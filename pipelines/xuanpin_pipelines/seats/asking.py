@@ -23,4 +23,4 @@ def ask(model: ChatModel, instructions: str, data: object, expected: type[Reply]
 
 
 def nonsense() -> ReplyRefused:
-    return ReplyRefused(zh="回答不符合要求的格式", en="its reply was not in the form asked for")
+    return ReplyRefused("model.nonsense")

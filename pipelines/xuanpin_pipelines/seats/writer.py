@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from xuanpin_contracts.base import Contract, Language, Phrase
+from xuanpin_contracts.base import Contract, Language, Remark, remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.model import ChatModel, ReplyRefused
 from xuanpin_pipelines.seats.asking import QUOTED, ask
@@ -23,6 +23,12 @@ No numbered lists, and no links.
 If there is a `correction`, your last reply was refused for that reason.
 Reply with JSON alone, in this form: {{"summary": "...", "questions": ["..."]}}"""
 
+_CORRECTIONS = {
+    "model.nonsense": "its reply was not in the form asked for",
+    "model.wrong_verdict": "it did not open with the report's verdict, or named another",
+    "model.invented_figure": "it used a figure that is not in the report",
+    "model.gave_link": "it gave a link",
+}
 _LINK = re.compile(r"://|www\.", re.IGNORECASE)
 _SPECIFICATION = re.compile(r"[a-z]+-?\d[a-z\d.]*|\d[\d.]*[a-z]+", re.IGNORECASE)
 _FALL = re.compile(r"亏|降|跌|减少|下滑|\b(?:los[set]|f[ae]ll|drop|down|declin)", re.IGNORECASE)
@@ -49,7 +55,7 @@ def write(model: ChatModel, brief: Brief, deadline: Deadline) -> Prose:
     try:
         return _draft(model, brief, None, deadline)
     except ReplyRefused as refusal:
-        return _draft(model, brief, refusal.phrase.en, deadline)
+        return _draft(model, brief, _CORRECTIONS[refusal.remark.code], deadline)
 
 
 def _draft(model: ChatModel, brief: Brief, correction: str | None, deadline: Deadline) -> Prose:
@@ -58,24 +64,24 @@ def _draft(model: ChatModel, brief: Brief, correction: str | None, deadline: Dea
     prose = ask(model, instructions, data | ({"correction": correction} if correction else {}), Prose, deadline)
     prose = Prose(summary=prose.summary, questions=prose.questions[:MOST_QUESTIONS])
     if fault := next(faults(prose, brief), None):
-        raise ReplyRefused(fault.zh, fault.en)
+        raise ReplyRefused(fault)
     return prose
 
 
-def faults(prose: Prose, brief: Brief) -> Iterator[Phrase]:
+def faults(prose: Prose, brief: Brief) -> Iterator[Remark]:
     """A fault never quotes the prose: it is shown on the report, where a false figure has no place."""
     facts, text = "\n".join(brief.facts), _visible("\n".join([prose.summary, *prose.questions]))
     summary = _visible(prose.summary)
     opening = re.sub(r"^\W*(?:(?:结论|建议|verdict)\W*)?", "", summary.casefold())
     named = [verdict for verdict in brief.other_verdicts if verdict in summary and verdict not in facts]
     if named or not opening.startswith(brief.verdict.casefold()):
-        yield Phrase(zh="写的结论和报告不一致", en="it did not open with the report's verdict, or named another")
+        yield remark("model.wrong_verdict")
     known = set(figures_in(facts))
     for clause in _CLAUSE.split(_without_specifications(text, brief.name)):
         if not all(_is_known(figure, clause, known) for figure in figures_in(clause)):
-            yield Phrase(zh="写了报告里没有的数字", en="it used a figure that is not in the report")
+            yield remark("model.invented_figure")
     if _LINK.search(text):
-        yield Phrase(zh="写了网址", en="it gave a link")
+        yield remark("model.gave_link")
 
 
 def _visible(text: str) -> str:

@@ -107,7 +107,7 @@ def read_listings(tables: Sequence[Table], options: ReadOptions, problems: Probl
 def _listing(row: Row, options: ReadOptions) -> Listing | None:
     identity = row.read("asin", values.parse_asin_cell)
     if identity is None:
-        row.leave_out(zh="没有 ASIN", en="no ASIN")
+        row.leave_out("read.no_asin")
         return None
     linked, parent = row.read("link", values.parse_asin), row.read("parent_asin", values.parse_asin_cell)
     site = row.read("site", values.parse_site) or identity[1] or (linked[1] if linked else None)
@@ -136,9 +136,7 @@ def _price(row: Row, currency: str | None) -> Money | None:
         if _NOTHING.fullmatch(text):
             return None
         if currency is None and "¥" in tidy(text) + heading.unit:
-            raise BadInput(
-                zh="¥ 可能是日元，也可能是人民币，请用 --currency 指定", en="¥ could be yen or yuan: give --currency"
-            )
+            raise BadInput("read.yen_or_yuan")
         in_dollars = "$" in text + heading.unit
         return row.parse_money(text, heading, currency or ("USD" if in_dollars else None))
 
@@ -148,7 +146,7 @@ def _price(row: Row, currency: str | None) -> Money | None:
 def _stars(text: str) -> float | None:
     stars = float(values.parse_number(text, "."))
     if not 0 <= stars <= 5:
-        raise unreadable(text, zh="不是 0 到 5 之间的评分", en="is not a rating from 0 to 5")
+        raise unreadable(text, "read.rating")
     return stars or None
 
 
@@ -196,6 +194,4 @@ def _size_from_sides(row: Row) -> tuple[float, float, float] | None:
 
 
 def _no_unit() -> BadInput:
-    return BadInput(
-        zh="没有单位，请在表头里写明，如 (kg) 或 (cm)", en="no unit: add one to the header, like (kg) or (cm)"
-    )
+    return BadInput("read.no_unit")

@@ -8,7 +8,7 @@ from decimal import Decimal
 from pydantic import ValidationError
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Listing, Problem, Reading
 from xuanpin_contracts.money import Money
@@ -40,11 +40,7 @@ TOP_CATEGORY_LINK = re.compile(r"/(?:bestsellers|zgbs)/[a-z][\w-]*/?(?:ref=|\?|$
 HOST = re.compile(r"//www\.(amazon(?:\.[a-z]{2,3}){1,2})\b")
 BELIEVABLE_GRAMS = (1, 1_000_000)
 
-SAVE_IT = Phrase(
-    zh="请在浏览器里打开商品页，另存为 HTML 后导入；或导入卖家精灵、Helium 10、Keepa 的导出文件",
-    en="Open the product in your browser, save the page as HTML and import that; "
-    "or import a SellerSprite, Helium 10 or Keepa export",
-)
+SAVE_IT = remark("read.save_the_page")
 
 
 class Blocked(BadInput):
@@ -87,31 +83,21 @@ def read_page(html: str, options: ReadOptions) -> Reading | None:
         listing = Listing.model_validate(facts)
     except ValidationError as error:
         field = error.errors()[0]["loc"][0]
-        raise BadInput(zh=f"商品页上的 {field} 不合常理", en=f"the page's {field} is impossible") from None
+        raise BadInput("read.impossible_field", field=field) from None
     return Reading(kind="listings", format="amazon-page", records=(listing,), problems=tuple(problems))
 
 
 def _refuse_if_amazon(page: Page, html: str) -> None:
     bare_error_page = "api-services-support@amazon.com" in html or page.css_first('a[href*="ref=cs_"] img')
     if page.css_first('form[action*="validateCaptcha"], form[name=signIn] #ap_email, #ap_email_login'):
-        kind, zh, en = Blocked, "亚马逊拦截了访问，这是验证页", "Amazon blocked the visit: this is its robot check"
-    elif bare_error_page and re.search("cs_404|Page Not Found", html):
-        raise BadInput(
-            zh=f"亚马逊上没有这个页面，请核对 ASIN 和站点。{SAVE_IT.zh}",
-            en=f"Amazon has no such page: check the ASIN and the site. {SAVE_IT.en}",
-        )
-    elif bare_error_page:
-        kind, zh, en = Blocked, "亚马逊拦截了访问，这是错误页", "Amazon blocked the visit: this is its error page"
-    elif page.css_first("#a-page"):
+        raise Blocked("read.robot_check", remedy=SAVE_IT)
+    if bare_error_page and re.search("cs_404|Page Not Found", html):
+        raise BadInput("read.no_such_page", remedy=SAVE_IT)
+    if bare_error_page:
+        raise Blocked("read.error_page", remedy=SAVE_IT)
+    if page.css_first("#a-page"):
         searched = page.css_first("[data-component-type=s-search-result]")
-        zh, en = ("搜索结果页", "a search page") if searched else ("其他页面或没保存完整", "another page or cut short")
-        raise BadInput(
-            zh=f"这不是单个商品的页面，而是亚马逊的{zh}。{SAVE_IT.zh}",
-            en=f"this Amazon page is not one product's: it is {en}. {SAVE_IT.en}",
-        )
-    else:
-        return
-    raise kind(zh=f"{zh}，不是商品页。{SAVE_IT.zh}", en=f"{en}, not a product. {SAVE_IT.en}")
+        raise BadInput("read.search_page" if searched else "read.other_page", remedy=SAVE_IT)
 
 
 def _text(node: LexborNode) -> str:
@@ -162,15 +148,12 @@ def _price(page: Page, site: str | None, options: ReadOptions, problems: list[Pr
         node = next((each for each in shown if re.search(r"\d", each.text())), None)
     try:
         if node is None or re.search(r"\d.* [-–] .*\d", _text(node)):
-            raise BadInput(
-                zh="页面上没有全新商品的售价（缺货、无法配送、只有二手，或还没选规格）",
-                en="the page has no price for a new item (out of stock, undeliverable, used only, or no size chosen)",
-            )
+            raise BadInput("read.no_new_price")
         stated = _values(page, 'input[name$="[customerVisiblePrice][currencyCode]"]')
         stated = [code for code in stated if re.fullmatch("[A-Z]{3}", code)]
         return _money(node, stated[0] if stated else None, SITE_CURRENCY[site] if site else options.currency)
     except BadInput as error:
-        problems.append(Problem(message=error.phrase))
+        problems.append(Problem(message=error.remark))
         return None
 
 
@@ -212,8 +195,6 @@ def _believable(grams: float | None, problems: list[Problem]) -> float | None:
     lightest, heaviest = BELIEVABLE_GRAMS
     if grams is None or lightest <= grams <= heaviest:
         return grams
-    message = Phrase(
-        zh=f"页面上的重量 {grams:g} 克不可信，未采用", en=f"the page's weight of {grams:g} g is not believable"
-    )
+    message = remark("read.page_weight", grams=grams)
     problems.append(Problem(message=message))
     return None

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.money import MARKET_CURRENCY, Money
 from xuanpin_contracts.product import Candidate, GoodsKind
@@ -45,23 +45,20 @@ def read_candidates(tables: Sequence[Table], options: ReadOptions, problems: Pro
     for table in tables:
         _refuse_unit_in_title(table)
         for fault in _header_faults(table):
-            problems.add(table.first_row - 1, zh=fault.zh, en=fault.en, sheet=table.sheet)
+            problems.add(table.first_row - 1, fault, sheet=table.sheet)
         for row in table.each_row(problems):
             if _is_footnote(row):
-                row.leave_out(zh="这是说明文字，不是产品", en="this is a footnote, not a product")
+                row.leave_out("read.footnote")
                 continue
             fields = _fields(row)
             product_id = fields.get("asin") or fields.get("sku")
             if row.faults or not product_id:
-                row.leave_out(zh="既没有 ASIN 也没有 SKU", en="neither an ASIN nor a SKU")
+                row.leave_out("read.no_id")
                 continue
             candidate = Candidate(product_id=product_id, **fields)
             number, first = first_rows.setdefault(product_id, (row.number, candidate))
             if first != candidate:
-                row.leave_out(
-                    zh=f"{product_id} 在第 {number} 行已出现，且内容不同，以那一行为准",
-                    en=f"{product_id} is already in row {number} with other values, which stand",
-                )
+                row.leave_out("read.repeated_product", product_id=product_id, number=number)
     return [candidate for _, candidate in first_rows.values()]
 
 
@@ -72,13 +69,10 @@ def edit_candidate(product: Candidate, cells: Mapping[str, str]) -> Candidate:
     row = Row(table, 1, table.rows[0])
     fields = _fields(row)
     if faults := [*_header_faults(table), *row.faults]:
-        raise BadInput(zh="；".join(fault.zh for fault in faults), en="; ".join(fault.en for fault in faults))
+        raise BadInput("error.several", causes=faults)
     edited = product.model_copy(update=fields)
     if fields.keys() & {"asin", "sku"} and (edited.asin or edited.sku) != product.product_id:
-        raise BadInput(
-            zh=f"产品编号 {product.product_id} 不能更改；要换 ASIN 或 SKU，请添加一个新产品",
-            en=f"the product id {product.product_id} cannot change: add a new product for another ASIN or SKU",
-        )
+        raise BadInput("read.id_changed", product_id=product.product_id)
     return edited
 
 
@@ -123,44 +117,36 @@ def _refuse_unit_in_title(table: Table) -> None:
         for heading in (heading for field in meant for heading in table.headings.get(field, ())):
             if not heading.unit and any(map(is_bare, table.column(heading.index))):
                 name = shorten(heading.text)
-                raise BadInput(
-                    zh=f"表头上方写着单位 {unit}，但看不出是否指“{name}”。请把单位写进表头，如“{name}({unit})”",
-                    en=f'a unit, {unit}, stands above the table: put each unit in its header, as in "{name} ({unit})"',
-                )
+                raise BadInput("read.unit_above_table", unit=unit, name=name)
 
 
-def _header_faults(table: Table) -> Iterator[Phrase]:
+def _header_faults(table: Table) -> Iterator[Remark]:
     known = {heading.index for found in table.headings.values() for heading in found}
     for index, header in enumerate(table.headers[:200]):
         if index not in known and header.strip():
             yield _unknown_column(header.strip())
         elif index not in known and any(map(str.strip, table.column(index))):
-            yield Phrase(zh=f"第 {index + 1} 列没有表头，没有读取", en=f"column {index + 1} has no header: not read")
+            yield remark("read.no_header_cell", number=index + 1)
     for field in sorted(table.headings.keys() & {*_MEASURED, "stock", "monthly_units"}):
         for heading in table.headings[field]:
             if heading.aside and not _HARMLESS_ASIDE.match(heading.aside):
                 name = shorten(heading.text)
-                yield Phrase(
-                    zh=f"表头“{name}”的括号里不是认识的单位，已按默认单位读取，请核对",
-                    en=f'the brackets in "{name}" hold no known unit, so the default was used: check it',
-                )
+                yield remark("read.unknown_unit", name=name)
     for heading in (heading for field in _PRICES for heading in table.headings.get(field, ())):
         if re.search("(?<!不)含税", heading.text):
             name = shorten(heading.text)
-            yield Phrase(
-                zh=f"“{name}”已按不含买家进口税的售价读取，请核对",
-                en=f'"{name}" was read as the price before the buyer\'s import tax: check it',
-            )
+            yield remark("read.price_before_tax", name=name)
     if 0 < len(table.headings.keys() & _SIDES) < len(_SIDES):
-        yield Phrase(zh="长、宽、高三列不全，没有读取", en="length, width and height are read only together")
+        yield remark("read.sides_together")
 
 
-def _unknown_column(header: str) -> Phrase:
+def _unknown_column(header: str) -> Remark:
     key, name = header_key(header[:100]), shorten(header)
     close = get_close_matches(key, LAYOUT.fields_by_key, n=1, cutoff=0.7)
     field = "price_th" if key in ("price", "售价", "价格") else LAYOUT.fields_by_key[close[0]][0] if close else ""
-    zh, en = (f"，是不是想写“{COLUMNS[field]}”？", f': did you mean "{field}"?') if field in COLUMNS else ("", "")
-    return Phrase(zh=f"不认识“{name}”这一列，没有读取{zh}", en=f'the column "{name}" is not known and was not read{en}')
+    if field in COLUMNS:
+        return remark("read.misspelt_column", name=name, field=field, chinese_field=COLUMNS[field])
+    return remark("read.unknown_column", name=name)
 
 
 def _fields(row: Row) -> dict[str, Any]:
@@ -213,19 +199,14 @@ def _check_twin_columns(row: Row) -> None:
         }
         if len(filled) > 1:
             one, other, *_ = filled.values()
-            row.faults.append(
-                Phrase(
-                    zh=f"“{one}”和“{other}”是同一项，但填得不一样，请只留一列",
-                    en=f'"{one}" and "{other}" mean the same but differ: keep one of the columns',
-                )
-            )
+            row.faults.append(remark("read.twin_columns", one=one, other=other))
 
 
 def _price(row: Row, field: str, currency: str) -> Money | None:
     def parse(text: str, heading: Heading) -> Money:
         money = row.parse_money(_HEDGE.sub("", text), heading, currency)
         if not money.amount:
-            raise unreadable(text, zh="应大于 0，不知道就留空", en="must be above 0: leave it blank if it is not known")
+            raise unreadable(text, "read.not_above_zero")
         return money
 
     return row.measure(field, parse)
@@ -239,9 +220,7 @@ def _weight(row: Row) -> float | None:
         grams = values.parse_grams(f"{text} {unit}", mark=row.table.mark(heading))
         lightest = 1 if unit else 100 if row.table.judge(heading, _mostly_kilograms) else _LIGHTEST_LIKELY_G
         if grams < lightest:
-            raise unreadable(
-                text, zh="按克算太轻了，请写上单位（g 或 kg）", en="is very light in grams: add its unit, g or kg"
-            )
+            raise unreadable(text, "read.very_light")
         return grams
 
     return row.measure("weight_g", parse)
@@ -256,7 +235,7 @@ def _mostly_kilograms(cells: Iterator[str]) -> bool:
 def _size(text: str, mark: str | None) -> tuple[float, float, float]:
     size = values.parse_size(_HEDGE.sub("", text), mark)
     if is_bare(text) and max(size) < 1:
-        raise unreadable(text, zh="按厘米算太小了，请写上单位", en="is very small in centimetres: add its unit")
+        raise unreadable(text, "read.very_small")
     return size
 
 
@@ -265,19 +244,17 @@ def _size_from_sides(row: Row) -> tuple[float, float, float] | None:
     if length and width and height:
         return length, width, height
     if (length or width or height) and not row.faults:
-        row.faults.append(Phrase(zh="长、宽、高没有填全", en="length, width and height are not all given"))
+        row.faults.append(remark("read.sides_missing"))
     return None
 
 
 def _duty_rate(text: str, heading: Heading) -> float:
     # A workbook stores a cell that shows 5% as 0.05, whatever its header says.
     if heading.unit == "%" and is_bare(text) and 0 < values.parse_number(text, ".") < 1:
-        raise unreadable(
-            text, zh="分不清是百分数还是小数，请去掉表头里的 %", en="is unclear under a % header: drop the %"
-        )
+        raise unreadable(text, "read.percent_header")
     rate = values.parse_ratio(with_unit(text, heading))
     if rate == 1 and "%" not in tidy(with_unit(text, heading)):
-        raise unreadable(text, zh="分不清是 1% 还是 100%，请写上 %", en="could be 1% or 100%: add the %")
+        raise unreadable(text, "read.one_percent")
     return rate
 
 
@@ -290,11 +267,7 @@ def _keywords(text: str) -> str | None:
 def _trend_term(text: str) -> str:
     """A Chinese spreadsheet saves CSV as GBK, with a ? for each Thai or Vietnamese letter."""
     if "?" in text:
-        raise unreadable(
-            text,
-            zh="里的文字在保存时变成了问号，请重新填写，并存为 XLSX 或 CSV UTF-8",
-            en="lost its letters when it was saved: type it again, and save as XLSX or CSV UTF-8",
-        )
+        raise unreadable(text, "read.lost_letters")
     return text
 
 
@@ -311,7 +284,5 @@ def _goods(text: str) -> tuple[GoodsKind, ...]:
     words = (word for part in _listed(text) for word in ([part] if part.isascii() else part.split()))
     kinds = tuple(dict.fromkeys(map(_parse_goods_kind, words)))
     if "general" in kinds and len(kinds) > 1:
-        raise unreadable(
-            text, zh="自相矛盾：普货表示不属于其他任何一类", en="contradicts itself: general excludes the rest"
-        )
+        raise unreadable(text, "read.general_alone")
     return kinds

@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.detection import Counts
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_contracts.evidence import Problem, fold
@@ -35,10 +35,7 @@ def read_counts(data: bytes, options: ReadOptions) -> Counts | None:
             if not (stamps and values) or "text" in names:
                 continue
             if len(stamps + values) > 2:
-                raise BadInput(
-                    zh="时间列或数量列不止一个，请各留一列",
-                    en="more than one timestamp or value column: keep one of each",
-                )
+                raise BadInput("read.twin_count_columns")
             return _read(sheet, index, stamps[0], values[0], options.timezone)
     return None
 
@@ -57,35 +54,27 @@ def _read(sheet: Sheet, header: int, stamp_column: int, value_column: int, timez
     for number, row in rows.items():
         try:
             if any(row[width:]):
-                raise BadInput(zh="这一行的列数比表头多", en="this row has more cells than the header")
+                raise BadInput("read.extra_cells")
             at = parse_time(row[stamp_column], timezone, order).astimezone(UTC)
             count = parse_count(row[value_column], mark)
         except BadInput as error:
             if any(row):
-                problems.append(Problem(row=number, message=error.phrase))
+                problems.append(Problem(row=number, message=error.remark))
             continue
         if counts.setdefault(at, count) != count:
-            raise BadInput(
-                zh=f"第 {number} 行的时间与前面的行重复，数量却不同。每个时间只能有一行",
-                en=f"row {number} repeats an earlier time with another value: give one row for each time",
-            )
+            raise BadInput("read.repeated_time", number=number)
     if len(counts) < 2:
-        cause = problems[0].message if problems else Phrase(zh="请补上数据", en="add some")
-        raise BadInput(zh=f"能读出的行不足两行：{cause.zh}", en=f"fewer than two rows can be read: {cause.en}")
+        cause = problems[0].message if problems else remark("read.add_rows")
+        raise BadInput("read.too_few_rows", cause=cause)
     return Counts(_interval(sorted(counts)), sorted(counts.items()), tuple(problems))
 
 
 def _interval(stamps: list[datetime]) -> timedelta:
     """The commonest step between rows, and the shortest of those that tie."""
     if stamps[-1] - stamps[0] > timedelta(days=366 * _MOST_YEARS):
-        raise TooLarge(
-            zh=f"时间跨度超过 {_MOST_YEARS} 年的上限", en=f"spans more than the limit of {_MOST_YEARS} years"
-        )
+        raise TooLarge("read.too_many_years", limit=_MOST_YEARS)
     steps = Counter(later - earlier for earlier, later in pairwise(stamps))
     interval = min(steps, key=lambda step: (-steps[step], step))
     if interval > timedelta(days=1):
-        raise BadInput(
-            zh="各行相隔超过一天，看不出突发情况。请按天或更短的间隔统计，没有笔记的时段填 0",
-            en="rows are more than a day apart, too coarse to show a burst: count by the day or finer, with the zeros",
-        )
+        raise BadInput("read.too_coarse")
     return interval

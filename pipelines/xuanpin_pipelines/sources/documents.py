@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_pipelines.sources.layouts import Layout, best_layout
 from xuanpin_pipelines.sources.options import MAX_JSON_DEPTH, MAX_ROWS, too_many_rows
@@ -90,7 +91,7 @@ def table_of(items: Sequence[Any], layouts: Iterable[Layout], problems: Problems
     for number, item in enumerate(items, 1):
         cells = [_cell(item.get(key)) for key in headers] if isinstance(item, dict) else []
         if item != "" and not any(cells):
-            problems.add(number, zh="不是一条完整的记录（没有导入）", en="not a whole record (left out)")
+            problems.add(number, remark("read.broken_record"))
         rows.append(cells)
     moved = {field: [replace(one, index=known.index(one.index)) for one in each] for field, each in headings.items()}
     return Table(layout, headers, moved, rows)
@@ -107,7 +108,7 @@ def _document_or_lines(text: str) -> Any:
         items = [_line(each) if each.strip() else "" for each in re.split(r"\r\n?|\n", text.rstrip())]
         if any(items):
             return items
-    raise BadInput(zh=f"JSON 在第 {line} 行损坏或不完整", en=f"the JSON is damaged or cut short at line {line}")
+    raise BadInput("read.broken_json", line=line)
 
 
 def _line(text: str) -> Any:
@@ -135,4 +136,4 @@ def _cell(value: object) -> str:
 
 
 def _too_deep() -> TooLarge:
-    return TooLarge(zh=f"JSON 嵌套超过 {MAX_JSON_DEPTH} 层的上限", en=f"JSON nested more than {MAX_JSON_DEPTH} deep")
+    return TooLarge("read.deep_json", limit=MAX_JSON_DEPTH)

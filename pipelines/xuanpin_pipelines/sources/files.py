@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import PurePath
 
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_contracts.evidence import Listing, Offer, Reading
 from xuanpin_pipelines.sources.amazon_page import read_page
@@ -43,13 +44,10 @@ def read_file(name: str, data: bytes, options: ReadOptions) -> Reading:
     reading = _read(name, data, options)
     if reading.problems and not reading.records:
         first = next((problem for problem in reading.problems if problem.row), reading.problems[0])
-        zh, en = (f"第 {first.row} 行：", f"row {first.row}: ") if first.row else ("", "")
-        raise BadInput(zh=f"没有一行能导入。{zh}{first.message.zh}", en=f"no row can be used; {en}{first.message.en}")
+        cause = remark("read.in_row", row=first.row, cause=first.message) if first.row else first.message
+        raise BadInput("read.no_usable_row", cause=cause)
     if _product_count(reading) > MAX_PRODUCTS:
-        raise TooLarge(
-            zh=f"超过 {MAX_PRODUCTS:,} 个商品的上限，请拆成几个文件",
-            en=f"more than the limit of {MAX_PRODUCTS:,} products: split the file",
-        )
+        raise TooLarge("read.too_many_products", limit=MAX_PRODUCTS)
     return reading
 
 
@@ -81,13 +79,11 @@ def _read(name: str, data: bytes, options: ReadOptions) -> Reading:
     if reading:
         return reading
     if suffix in DATA_SUFFIXES and len(data) < 100 and not decode(data, options).strip():
-        raise BadInput(zh="文件是空的", en="the file is empty")
+        raise BadInput("read.empty")
     if suffix in _TABLE_SUFFIXES and isinstance(content, list):
         raise why_unknown(content)
     if suffix in _TABLE_SUFFIXES or (suffix.startswith(".json") and isinstance(content, list)):
-        raise BadInput(
-            zh="文件内容和扩展名不符，请重新导出或另存", en="the content is not what the name says: save it again"
-        )
+        raise BadInput("read.wrong_suffix")
     raise _unrecognised()
 
 
@@ -148,11 +144,8 @@ def _dated(reading: Reading | None, label: str, options: ReadOptions) -> Reading
 
 
 def _own_report() -> Unrecognised:
-    return Unrecognised(zh="这是 xuanpin 生成的报告，不是数据文件", en="this is a report that xuanpin wrote, not data")
+    return Unrecognised("read.own_report")
 
 
 def _unrecognised() -> Unrecognised:
-    return Unrecognised(
-        zh="不是候选产品表、亚马逊商品页或导出表、Google Trends 文件、小红书笔记或竞品列表",
-        en="not a candidates sheet, an Amazon page or export, a Google Trends file, Xiaohongshu notes, or offers",
-    )
+    return Unrecognised("read.unrecognised")

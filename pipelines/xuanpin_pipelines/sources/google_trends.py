@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.demand import WORLD
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Reading, RegionInterest, TrendPoint, TrendSeries, fold
@@ -26,33 +26,20 @@ from xuanpin_pipelines.sources.trends_table import (
 EXPLORE_NAME = re.compile(r"(?:time_series|by_region)_([A-Za-z]+)(?:-\w+?)?_\d{8}-\d{4}_(\d{8})")
 TOTALS = {"total", "sum", "average", "mean", "合计", "总计", "平均", "平均值"}
 
-RELATED = Phrase(
-    zh="这是 Google Trends 的“相关查询”，不是热度走势。请下载“热度随时间变化”图表的 CSV",
-    en='these are Google Trends related queries, not a timeline. Download the CSV of the "Interest over time" chart',
-)
-SHARES = Phrase(
-    zh="这是几个搜索词在各地区的占比，不是各地区的热度。请下载单个搜索词的地区 CSV",
-    en="these are the shares of compared terms in each region, not their interest. Download one term's region CSV",
-)
-EMPTY = Phrase(
-    zh="Google Trends 没有这个搜索词的数据。请换一个更常用的词",
-    en="Google Trends has no data for this search. Try a commoner term",
-)
-
-
-def _refusal(cause: Phrase) -> BadInput:
-    return BadInput(zh=cause.zh, en=cause.en)
+RELATED = remark("read.related_queries")
+SHARES = remark("read.compared_regions")
+EMPTY = remark("read.trends_empty")
 
 
 def read_trends_sheet(name: str, rows: Rows, options: ReadOptions) -> Reading | None:
     """A timeline or a region file. None if the sheet is neither."""
     if _is_related(name, [cells for _, cells in top_rows(rows)]):
-        raise _refusal(RELATED)
+        raise BadInput(RELATED)
     table = find_table(name, rows)
     if table is None:
         return None
     if not table.rows:
-        raise _refusal(EMPTY)
+        raise BadInput(EMPTY)
     return _timeline(table, name, options) if table.dated else _regions(table, name)
 
 
@@ -67,10 +54,7 @@ def _timeline(table: Table, name: str, options: ReadOptions) -> Reading:
     stacked = any(TERM_AND_PLACE.fullmatch(cells[column]) for _, cells in table.rows for column in table.terms)
     heading = table.header[table.key]
     if stacked or (heading and table.header.count(heading) > 1):
-        raise BadInput(
-            zh="这个文件里拼了几份下载或几个时间段。请每份单独存一个文件",
-            en="this file joins several downloads or periods. Keep each in a file of its own",
-        )
+        raise BadInput("read.joined_downloads")
     dated = _dated_rows(table, options.timezone)
     partial = _partial_times(table, dated, name)
     records = []
@@ -81,7 +65,7 @@ def _timeline(table: Table, name: str, options: ReadOptions) -> Reading:
         )
         records.append(TrendSeries(term=term, country=_series_country(table, place, name), points=points))
     if all(point.value is None for series in records for point in series.points):
-        raise _refusal(next((problem.message for problem in table.problems if problem.row), EMPTY))
+        raise BadInput(next((problem.message for problem in table.problems if problem.row), EMPTY))
     problems = tuple(dict.fromkeys(table.problems))
     return Reading(kind="trends", format="google-trends", records=tuple(records), problems=problems)
 
@@ -92,14 +76,12 @@ def _dated_rows(table: Table, timezone: str) -> dict[date, Row]:
     written = [cells[table.key] for _, cells in table.rows]
     for (number, cells), text, at in zip(table.rows, written, read_times(written, timezone), strict=True):
         if at is None:
-            table.complain(number, f"“{text[:40]}”不是日期", f'"{text[:40]}" is not a date')
+            table.complain(number, "read.not_a_date", text=text[:40])
         elif any(cells[len(table.header) :]):
-            table.complain(number, "这一行的列数比表头多", "the row has more cells than the header")
+            table.complain(number, "read.extra_cells")
         elif dated.setdefault(at, (number, cells))[1] != cells:
             first = dated[at][0]
-            table.complain(
-                number, f"日期和第 {first} 行重复，数值却不同", f"row {first} has this date, with other values"
-            )
+            table.complain(number, "read.repeated_date", first=first)
     return dict(sorted(dated.items()))
 
 
@@ -124,12 +106,7 @@ def _place_in(name: str) -> str:
 def _series_country(table: Table, place: str, name: str) -> str | None:
     country = country_of(place) or country_of(_place_in(name))
     if country is None:
-        table.complain(
-            None,
-            f"看不出是哪个国家的趋势{place and f'（{place}）'}。请保留下载时的文件名，或把表头写成“搜索词: (泰国)”",
-            f"cannot tell the country{place and f' of {place}'}. "
-            'Keep the download\'s file name, or write the header as "term: (Thailand)"',
-        )
+        table.complain(None, "read.country_of_place" if place else "read.country", place=place)
     return None if country == WORLD else country
 
 
@@ -137,7 +114,7 @@ def _regions(table: Table, name: str) -> Reading:
     terms = table.terms
     totals = [sum(index_of(cells[i]) or 0 for i in terms) for _, cells in table.rows]
     if len(terms) > 1 and any(totals) and all(97 <= total <= 103 for total in totals if total):
-        raise _refusal(SHARES)
+        raise BadInput(SHARES)
     named = [(row, cells[table.key], cells) for row, cells in table.rows]
     named = [(row, region, cells) for row, region, cells in named if _is_region(region)]
     country = country_of(_place_in(name))
@@ -149,7 +126,7 @@ def _regions(table: Table, name: str) -> Reading:
         for row, region, cells in named
     )
     if all(record.value is None for record in records):
-        raise _refusal(table.problems[0].message if table.problems else EMPTY)
+        raise BadInput(table.problems[0].message if table.problems else EMPTY)
     return Reading(kind="regions", format="google-trends-regions", records=records, problems=tuple(table.problems))
 
 
@@ -207,7 +184,7 @@ def read_serpapi(document: object, options: ReadOptions) -> Reading | None:
         reply = _SerpReply.model_validate(document)
     except ValidationError as error:
         where = ".".join(map(str, error.errors()[0]["loc"]))
-        raise BadInput(zh=f"SerpApi 数据的 {where} 已损坏", en=f"SerpApi's {where} is damaged") from None
+        raise BadInput("read.serpapi_damaged", where=where) from None
     country = reply.search_parameters.geo[:2].upper() or None
     if reply.interest_over_time.timeline_data and (series := _serp_series(reply.interest_over_time, country)):
         return Reading(kind="trends", format="serpapi", records=series)
@@ -219,8 +196,8 @@ def read_serpapi(document: object, options: ReadOptions) -> Reading | None:
         )
         return Reading(kind="regions", format="serpapi", records=tuple(regions))
     if document.keys() & {"related_queries", "related_topics"}:
-        raise _refusal(RELATED)
-    raise _refusal(SHARES if "compared_breakdown_by_region" in document else EMPTY)
+        raise BadInput(RELATED)
+    raise BadInput(SHARES if "compared_breakdown_by_region" in document else EMPTY)
 
 
 def _serp_series(timeline: _SerpTimeline, country: str | None) -> tuple[TrendSeries, ...]:

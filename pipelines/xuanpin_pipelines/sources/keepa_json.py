@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.alias_generators import to_camel
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Listing, Problem, Reading
 from xuanpin_contracts.money import Money
@@ -89,13 +89,13 @@ def read_keepa(document: object, options: ReadOptions) -> Reading | None:
             listings.append(_listing(_Product.model_validate(product)))
         except ValidationError as error:
             field = ".".join(map(str, error.errors()[0]["loc"][:1])) or "product"
-            message = Phrase(zh=f"Keepa 数据的 {field} 已损坏", en=f"Keepa's {field} is damaged")
+            message = remark("read.keepa_damaged", field=field)
             problems.append(Problem(row=number, message=message))
         except BadInput as error:
-            problems.append(Problem(row=number, message=error.phrase))
+            problems.append(Problem(row=number, message=error.remark))
     if not listings:
-        cause = problems[0].message if problems else Phrase(zh="Keepa 没有返回商品", en="Keepa gave no product")
-        raise BadInput(zh=cause.zh, en=cause.en)
+        cause = problems[0].message if problems else remark("read.keepa_empty")
+        raise BadInput(cause)
     return Reading(kind="listings", format="keepa-json", records=tuple(listings), problems=tuple(problems))
 
 
@@ -111,12 +111,9 @@ def _products(document: object) -> list[Any] | None:
 def _listing(product: _Product) -> Listing:
     asin, site = product.asin, SITE_OF_DOMAIN.get(product.domain_id)
     if product.product_type in NO_DATA_TYPES or not (product.title or any(product.csv or ())):
-        raise BadInput(zh=f"Keepa 没有 {asin} 的数据", en=f"Keepa has no data on {asin}")
+        raise BadInput("read.keepa_no_data", asin=asin)
     if site is None:
-        raise BadInput(
-            zh=f"{asin} 的 Keepa 站点编号 {product.domain_id} 无法识别",
-            en=f"{asin} has the unknown Keepa domain {product.domain_id}",
-        )
+        raise BadInput("read.keepa_domain", asin=asin, domain_id=product.domain_id)
     rating = product.current(RATING)
     sides = [_known(side) for side in (product.package_length, product.package_width, product.package_height)]
     updated = _known(product.last_update)

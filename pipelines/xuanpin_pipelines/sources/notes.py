@@ -131,7 +131,7 @@ def read_notes(tables: Sequence[Table], options: ReadOptions, problems: Problems
             note = _note(row, options, made_ids)
             if note and texts.setdefault(note.id, note.text) != note.text:
                 row.faults.clear()
-                row.leave_out(zh="前面已有 ID 相同、内容不同的一行", en="an earlier row has this id and another text")
+                row.leave_out("read.repeated_id")
             elif note:
                 notes.setdefault((note.id, note.keyword), note)
     return list(notes.values())
@@ -145,7 +145,7 @@ def _note(row: Row, options: ReadOptions, made_ids: Counter[str]) -> Note | None
     kind = stated_kind or ("comment" if is_comment else "note")
     text = (row.text("comment") or row.text("text")) if kind == "comment" else _title_and_body(row)
     if not text:
-        row.leave_out(zh="没有文字", en="no text")
+        row.leave_out("read.no_text")
         return None
     # In a plain table that gives no kind, rows that share a `note_id` may be that note's comments.
     if kind == "note" and (stated_kind or not row.text("text")):

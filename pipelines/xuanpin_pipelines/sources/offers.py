@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from statistics import median
 
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.evidence import Offer, Reading
 from xuanpin_contracts.money import MARKET_CURRENCY, Money
 from xuanpin_pipelines.sources.documents import flatten, items_of, objects_within, table_of
@@ -81,11 +82,7 @@ def read_offers(tables: Sequence[Table], options: ReadOptions, problems: Problem
         offers += [_unscaled(offer) for offer in found] if found and _is_scaled(table, found) else found
     if offers and {offer.price.currency for offer in offers}.isdisjoint(MARKET_CURRENCY.values()):
         currency = offers[0].price.currency
-        problems.add(
-            None,
-            zh=f"价格是 {currency}，不是任何一个市场的币种，报告用不上。请导出当地货币的价格",
-            en=f"the prices are in {currency}, which is no market's currency, so no report uses them",
-        )
+        problems.add(None, remark("read.no_market", currency=currency))
     return offers
 
 
@@ -95,7 +92,7 @@ def _offer(row: Row, options: ReadOptions) -> Offer | None:
     stated = row.read("currency", lambda text: parse_currency(text, currency))
     title, price = row.text("title"), _price(row, stated or currency)
     if not title or price is None or row.faults:
-        row.leave_out(zh="没有商品名称或价格", en="no title or no price")
+        row.leave_out("read.no_title_or_price")
         return None
     return Offer(
         title=title,
@@ -113,7 +110,7 @@ def _price(row: Row, currency: str | None) -> Money | None:
             text = span[1] + span[3] if span[1][-1].isdigit() else span[1]
         price = row.parse_money(text, heading, currency)
         if not price.amount:
-            raise unreadable(text, zh="不是价格", en="is not a price")
+            raise unreadable(text, "read.price")
         return price
 
     return row.measure("price", parse)

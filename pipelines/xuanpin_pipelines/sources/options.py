@@ -23,13 +23,8 @@ class ReadOptions(Contract):
 def check_size(file_bytes: int) -> None:
     if file_bytes > MAX_FILE_BYTES:
         limit = MAX_FILE_BYTES // 2**20
-        raise TooLarge(
-            zh=f"文件超过 {limit} MB 的上限，请拆成几个文件", en=f"larger than the limit of {limit} MB: split it"
-        )
+        raise TooLarge("read.too_large", limit=limit)
 
 
 def too_many_rows() -> TooLarge:
-    return TooLarge(
-        zh=f"超过 {MAX_ROWS:,} 行的上限，请拆成几个文件",
-        en=f"more than the limit of {MAX_ROWS:,} rows: split the file",
-    )
+    return TooLarge("read.too_many_rows", limit=MAX_ROWS)

@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import TypeVar, cast
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Problem
 from xuanpin_contracts.money import Money
@@ -60,12 +60,9 @@ class Table:
             else:
                 row = Row(self, number, cells)
             if self._overflows(row.cells):
-                row.leave_out(
-                    zh="单元格比表头多，多半是文字或数字里的逗号没加引号",
-                    en="more cells than headers, most likely from a separator outside quotation marks",
-                )
+                row.leave_out("read.extra_cells_unquoted")
             elif self.layout.kind != "notes" and _TOTALS.fullmatch(filled.strip()):
-                row.leave_out(zh="这是合计行", en="this is a row of totals")
+                row.leave_out("read.totals_row")
             else:
                 yield row
             if row.faults:
@@ -111,12 +108,12 @@ class Row:
         self.table = table
         self.number = number
         self.cells = cells
-        self.faults: list[Phrase] = []
+        self.faults: list[Remark] = []
         self.left_out = False
 
-    def leave_out(self, *, zh: str, en: str) -> None:
+    def leave_out(self, code: str, /, **params: object) -> None:
         """A fault found earlier is the real cause, and stands alone."""
-        self.faults = self.faults or [Phrase(zh=zh, en=en)]
+        self.faults = self.faults or [remark(code, **params)]
         self.left_out = True
 
     def text(self, field: str) -> str:
@@ -140,13 +137,11 @@ class Row:
                 continue
             try:
                 if text[0] == "#" and _SPREADSHEET_ERROR.fullmatch(text):
-                    raise unreadable(
-                        text, zh="是出错或还没算出结果的公式", en="is a formula with an error or no result"
-                    )
+                    raise unreadable(text, "read.formula")
                 return parse(text, heading)
             except BadInput as error:
                 column = shorten(heading.text)
-                self.faults.append(Phrase(zh=f"{column}：{error.phrase.zh}", en=f"{column}: {error.phrase.en}"))
+                self.faults.append(remark("read.in_column", column=column, cause=error.remark))
                 break
         return None
 
@@ -167,7 +162,7 @@ class Row:
         money = values.parse_money(with_unit(text, heading), currency, self.table.mark(heading))
         # People say 199 for 199,000 dong, and a spreadsheet makes 199 of 199.000.
         if money.currency == "VND" and 0 < money.amount < _FEWEST_DONG:
-            raise unreadable(text, zh="按越南盾算太少了，请写全，如 199000", en="is too few dong: write all of 199000")
+            raise unreadable(text, "read.few_dong")
         return money
 
     def time(self, field: str, timezone: str) -> datetime | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import EvidenceKind, Reading, Record
 from xuanpin_pipelines.sources import amazon_exports, candidate_columns, notes, offers
@@ -36,10 +37,9 @@ def read_tables(tables: Sequence[Table], options: ReadOptions) -> Reading:
             _check_header(table, problems)
             alike.append(table)
         else:
-            zh, en = "是另一类数据，请单独存成一个文件", "holds other data: save it as its own file"
-            problems.add(None, zh=zh, en=en, sheet=table.sheet)
+            problems.add(None, remark("read.other_data"), sheet=table.sheet)
         for problem in table.problems:
-            problems.add(problem.row, zh=problem.message.zh, en=problem.message.en)
+            problems.add(problem.row, problem.message)
     return _reading(alike, options, problems)
 
 
@@ -50,11 +50,7 @@ def read_headless(sheet: Sheet, options: ReadOptions) -> Reading | None:
     if rows and parse_asin(rows[0][0]) and not any(any(cells[1:]) for cells in rows):
         return _reading([_headed(sheet, candidate_columns.LAYOUT, ["asin"])], options, problems)
     if len(rows) >= 3 and all(_is_title_and_price(cells) for cells in rows[:10]):
-        problems.add(
-            None,
-            zh="没有表头：已把第 1 列当作商品名称、第 2 列当作价格。加一行表头（名称、价格、销量、店铺）可多读几列",
-            en="no header, so column 1 was read as the title and 2 as the price: add one (title, price, sold, shop)",
-        )
+        problems.add(None, remark("read.headless_offers"))
         return _reading([_headed(sheet, offers.LAYOUT, ["title", "price"])], options, problems)
     return None
 
@@ -62,18 +58,10 @@ def read_headless(sheet: Sheet, options: ReadOptions) -> Reading | None:
 def why_unknown(sheets: Sequence[Sheet]) -> BadInput:
     rows = [cells for sheet in sheets for _, cells in top_rows(sheet)]
     if any(candidate_columns.LAYOUT.headings(cells).keys() & _SELLERS_OWN for cells in rows):
-        return BadInput(
-            zh="像是候选产品表，但缺少 ASIN 或 SKU 列",
-            en="this looks like a candidates sheet, but has no asin or sku column",
-        )
+        return BadInput("read.no_id_column")
     widest: list[str] = max(rows[:5], key=len, default=[])
     seen = shorten(", ".join(filter(None, widest)))
-    return BadInput(
-        zh=f"认不出表头（{seen}）。候选产品表要有 ASIN 或 SKU 列，笔记要有 text 列，竞品要有名称和价格列；"
-        "如果是乱码，请用 --encoding 指定编码",
-        en=f"no known header ({seen}). Candidates need an asin or sku column, notes a text column, and offers title "
-        "and price; if the text is garbled, give --encoding",
-    )
+    return BadInput("read.no_known_header", seen=seen)
 
 
 def _reading(tables: Sequence[Table], options: ReadOptions, problems: Problems) -> Reading:
@@ -90,23 +78,12 @@ def _check_header(table: Table, problems: Problems) -> None:
     ]
     months = sum(bool(re.match(r"20\d\d-\d\d", header)) for header in table.headers)
     if table.layout.kind == "candidates" and months >= 3 and not own:
-        raise BadInput(
-            zh="这是按月的历史销量表，不能导入；请改为导出产品列表",
-            en="this is a history of monthly sales, which is not read: export the product list instead",
-        )
+        raise BadInput("read.sales_history")
     if table.layout.kind == "candidates" and any(map(_KEEPAS_HEADER.match, table.headers)) and not own:
-        raise BadInput(
-            zh="这份 Keepa 导出里没有认识的数据列。请把 Keepa 的界面换成英文，选上 Buy Box: Current 等列后重新导出",
-            en="this Keepa export has no known column of figures: export it in English, with Buy Box: Current",
-        )
+        raise BadInput("read.keepa_columns")
     if table.layout.kind == "listings" and own:
         names = shorten(", ".join(own))
-        problems.add(
-            table.first_row - 1,
-            zh=f"这是亚马逊导出表，其中的“{names}”没有读取；请和 ASIN 一起另存为候选产品表",
-            en=f'this is an Amazon export, so "{names}" was not read: put it, with the ASIN, in a candidates sheet',
-            sheet=table.sheet,
-        )
+        problems.add(table.first_row - 1, remark("read.seller_columns_ignored", names=names), sheet=table.sheet)
 
 
 def _headed(sheet: Sheet, layout: Layout, headers: list[str]) -> Table:

@@ -9,7 +9,7 @@ from itertools import islice
 
 from charset_normalizer import from_bytes
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_contracts.evidence import Problem
 from xuanpin_pipelines.sources.options import (
@@ -25,10 +25,7 @@ from xuanpin_pipelines.sources.workbooks import is_workbook, read_workbook
 
 _SEPARATORS = ",\t;|，"
 _MOST_STRAY_QUOTES = 50
-_STRAY_QUOTE = Phrase(
-    zh="引号不成对，已把这一行的引号当作普通文字，请核对",
-    en="the quotation marks do not pair up, so they were read as plain text: check this row",
-)
+_STRAY_QUOTE = remark("read.stray_quotes")
 
 
 @dataclass(frozen=True)
@@ -54,20 +51,13 @@ def decode(data: bytes, options: ReadOptions) -> str:
         try:
             return data.decode(options.encoding).lstrip("\ufeff")
         except (LookupError, ValueError):
-            raise unreadable(
-                options.encoding,
-                zh="不是这个文件的编码，请检查 --encoding",
-                en="is not this file's encoding: check --encoding",
-            ) from None
+            raise unreadable(options.encoding, "read.wrong_encoding") from None
     # Judged by one character, the first encoding in which all the bytes are valid wins. Judged by how its text looks,
     # UTF-8 with accents or Thai can lose to GBK.
     encodings = ["utf_8", "utf_16", "gb18030"]
     match = from_bytes(data, steps=1, chunk_size=1, cp_isolation=encodings, preemptive_behaviour=False).best()
     if match is None:
-        raise BadInput(
-            zh="不是 UTF-8、UTF-16 或 GBK 文本，请另存为 UTF-8，或用 --encoding 指定编码",
-            en="not text in UTF-8, UTF-16 or GBK: save it as UTF-8, or give --encoding",
-        )
+        raise BadInput("read.not_text")
     return str(match).lstrip("\ufeff")
 
 
@@ -80,7 +70,7 @@ def split_text(text: str) -> Sheet:
     # Spreadsheets can save a million empty rows after the last real one. DOS ends a file with Ctrl-Z.
     text = text[: len(text.rstrip(separator + " \r\n\x1a")) + 1000].rstrip("\x1a").replace("\x00", "")
     if text.count(separator) > MAX_CELLS:
-        raise TooLarge(zh=f"超过 {MAX_CELLS:,} 个单元格的上限", en=f"more than the limit of {MAX_CELLS:,} cells")
+        raise TooLarge("read.too_many_cells", limit=MAX_CELLS)
     rows, problems = _rows(text, separator)
     return Sheet(rows, separator=separator, problems=tuple(problems))
 
@@ -115,10 +105,7 @@ def _rows(text: str, separator: str) -> tuple[list[list[str]], list[Problem]]:
             row = lines.readline().rstrip("\r\n").split(separator)
             problems.append(Problem(row=len(rows) + 1, message=_STRAY_QUOTE))
         if len(problems) > _MOST_STRAY_QUOTES or read_twice > 3 * len(text) + 2**20:
-            raise BadInput(
-                zh=f"从第 {problems[0].row} 行起有大量不成对的引号，请用表格软件另存后再导入",
-                en=f"many unpaired quotation marks, from row {problems[0].row} on: save it again from a spreadsheet",
-            )
+            raise BadInput("read.many_stray_quotes", row=problems[0].row)
         rows.append(row)
     if lines.read().strip(separator + " \r\n"):
         raise too_many_rows()

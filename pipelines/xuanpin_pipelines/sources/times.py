@@ -34,16 +34,12 @@ def parse_time(text: str, timezone: str, order: str | None = None) -> datetime:
     try:
         zone = ZoneInfo(timezone)
     except (LookupError, ValueError, OSError):
-        raise unreadable(
-            timezone, zh="不是时区，请写成 Asia/Shanghai", en="is no time zone like Asia/Shanghai"
-        ) from None
+        raise unreadable(timezone, "read.time_zone") from None
     with suppress(ValueError, OverflowError, OSError):
         moment = _moment(tidy_value(text), zone, order)
         if moment.year in _YEARS:
             return moment if moment.tzinfo else moment.replace(tzinfo=zone)
-    raise unreadable(
-        text, zh="不是完整的日期，请写成 2026-05-02 23:07", en="is not a full date: write 2026-05-02 23:07"
-    )
+    raise unreadable(text, "read.date")
 
 
 def date_order(cells: Iterable[str]) -> str | None:
@@ -61,11 +57,7 @@ def _moment(text: str, zone: ZoneInfo, order: str | None) -> datetime:
         since = timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
         return datetime.combine(_SPREADSHEET_DAY_ZERO, time()) + since
     if _ROUNDED.fullmatch(text):
-        raise unreadable(
-            text,
-            zh="是被表格软件改成科学计数法的时间戳，精度已丢失，请导入原始文件",
-            en="is a timestamp that a spreadsheet has rounded away: import the original file",
-        )
+        raise unreadable(text, "read.rounded_time")
     if text.isdigit() and len(text) > 8:
         text = f"{text[:8]}T{text[8:]}"
     try:
@@ -87,11 +79,7 @@ def _day(text: str, order: str | None) -> date:
         return readings[order]
     days = set(readings.values())
     if len(days) > 1:
-        raise unreadable(
-            text,
-            zh="分不清哪个是月、哪个是日，请按年-月-日写，如 2026-05-02",
-            en="does not show which is the month and which the day: write it like 2026-05-02",
-        )
+        raise unreadable(text, "read.month_or_day")
     if not days:
         raise ValueError(text)
     return days.pop()

@@ -66,11 +66,7 @@ def read_times(cells: Sequence[str], timezone: str) -> list[datetime | date | No
     best, *others = sorted(readings, key=_evenness, reverse=True)
     if others and _evenness(others[0]) == _evenness(best):
         cell = next(cell for cell, one, other in zip(cells, best, others[0], strict=True) if one != other)
-        raise BadInput(
-            zh=f"分不清“{cell}”里哪个是月、哪个是日。请把日期写成 2026-01-31 的样子，或导入未改动的下载文件",
-            en=f'cannot tell the month from the day in "{cell}". '
-            "Write dates as 2026-01-31, or import the download as it came",
-        )
+        raise BadInput("read.trend_month_or_day", cell=cell)
     if all(moment.time() == time.min for moment in best if moment):
         return [moment and moment.date() for moment in best]
     return [moment and moment.replace(tzinfo=moment.tzinfo or ZoneInfo(timezone)) for moment in best]

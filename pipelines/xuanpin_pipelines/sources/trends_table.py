@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_contracts.evidence import Problem, fold
 from xuanpin_pipelines.sources.trends_cells import country_of, is_time
@@ -39,13 +39,13 @@ class Table:
     terms: dict[int, tuple[str, str]]
     problems: list[Problem] = field(default_factory=list)
 
-    def complain(self, row: int | None, zh: str, en: str) -> None:
-        self.problems.append(Problem(row=row, message=Phrase(zh=zh, en=en)))
+    def complain(self, row: int | None, code: str, /, **params: object) -> None:
+        self.problems.append(Problem(row=row, message=remark(code, **params)))
 
     def value(self, row: int, cell: str) -> float | None:
         value = index_of(cell)
         if value is None and fold(cell) not in NO_VALUE:
-            self.complain(row, f"“{cell[:40]}”不是 0 到 100 的热度值", f'"{cell[:40]}" is not an index from 0 to 100')
+            self.complain(row, "read.not_an_index", text=cell[:40])
         return value
 
 
@@ -76,16 +76,11 @@ def find_table(name: str, rows: Rows) -> Table | None:
         if not (GOOGLE_NAME.search(name) or _is_marked(table) or _holds_an_index(table)):
             return None
         if len(table.rows) > MAX_POINTS or len(table.rows) * len(table.terms) > MAX_VALUES:
-            raise TooLarge(
-                zh=f"趋势文件最多 {MAX_POINTS:,} 行、{MAX_VALUES:,} 个数值",
-                en=f"a Trends file holds at most {MAX_POINTS:,} rows and {MAX_VALUES:,} values",
-            )
+            raise TooLarge("read.trend_too_large", limit=MAX_POINTS, values=MAX_VALUES)
         for column in _named(header):
             if column != table.key and column not in table.terms:
                 heading = header[column][:40]
-                table.complain(
-                    number, f"“{heading}”列不是热度，已略过", f'the column "{heading}" is no index: left out'
-                )
+                table.complain(number, "read.no_index_column", heading=heading)
         return table
     return None
 

@@ -79,7 +79,7 @@ def parse_count(text: str, mark: str | None = None) -> int:
     if number > _LARGEST_COUNT:
         raise _too_large(text)
     if number != int(number):
-        raise unreadable(text, zh="不是整数", en="is not a whole number")
+        raise unreadable(text, "read.whole_number")
     return int(number)
 
 
@@ -87,7 +87,7 @@ def parse_ratio(text: str, mark: str | None = None) -> float:
     """A share from 0 to 1, written `28.7%` or `0.287`."""
     ratio = parse_change(text, mark or ".")
     if not 0 <= ratio <= 1:
-        raise unreadable(text, zh="不是 0 到 1 之间的比例，请写成 5% 或 0.05", en="is not a share: write 5% or 0.05")
+        raise unreadable(text, "read.share")
     return ratio
 
 
@@ -103,14 +103,11 @@ def parse_currency(text: str, expected: str | None = None) -> str:
     """The ISO code for a code, sign or name. `$` and `¥` are the `expected` currency if that is written so."""
     name = tidy(text).lower().replace(" ", "").removesuffix(".")
     if name == "$" and expected is None:
-        raise BadInput(
-            zh="$ 可能是美元，也可能是新加坡元等，请写明币种（如 USD），或用 --currency 指定",
-            en="$ could be US, Singapore or other dollars: name the currency (such as USD), or give --currency",
-        )
+        raise BadInput("read.which_dollar")
     if name in SHARED_SIGNS:
         return expected if expected and expected in SHARED_SIGNS[name] else SHARED_SIGNS[name][0]
     if name not in CURRENCIES:
-        raise unreadable(text, zh="不是认识的币种", en="is not a known currency")
+        raise unreadable(text, "read.currency")
     return CURRENCIES[name]
 
 
@@ -135,15 +132,13 @@ def parse_grams(text: str, unit: str = "g", mark: str | None = None) -> float:
     before, digits, scale, after = _split(text)
     each = GRAMS.get(_PER_PIECE.sub("", after).replace(" ", "").rstrip(".") or unit)
     if before or each is None:
-        raise unreadable(text, zh="不是重量，请写成 350g 或 1.2kg", en="is not a weight: write 350g or 1.2kg")
+        raise unreadable(text, "read.weight")
     # A parcel may weigh 1,250 g or 1.250 kg, but hardly 1.250 g or 1,250 kg.
     if mark is None and ("," in digits) == (each <= 1):
         mark = "."
     grams = round(float(_decimal(text, digits, mark, scale) * each), 6)
     if not 0 < grams <= _HEAVIEST_G:
-        raise unreadable(
-            text, zh="不是合理的重量（应大于 0，不超过 10 吨）", en="is not a weight above 0 and up to 10 t"
-        )
+        raise unreadable(text, "read.weight_range")
     return grams
 
 
@@ -152,10 +147,10 @@ def parse_centimetres(text: str, mark: str | None = None, unit: str = "cm") -> f
     before, digits, scale, after = _split(text)
     each = CENTIMETRES.get(after or unit)
     if before or each is None:
-        raise unreadable(text, zh="不是长度，请写成 30cm", en="is not a length: write 30cm")
+        raise unreadable(text, "read.length")
     length = round(float(_decimal(text, digits, mark or ".", scale) * each), 6)
     if not 0 < length <= _LONGEST_CM:
-        raise unreadable(text, zh="应大于 0，且不超过 100 米", en="must be above 0 and at most 100 m")
+        raise unreadable(text, "read.length_range")
     return length
 
 
@@ -163,7 +158,7 @@ def parse_size(text: str, mark: str | None = None) -> tuple[float, float, float]
     """Three sides in centimetres, from `30x20x10`, `300*200*100mm` or `26 x 13.2 x 5 inches`."""
     sides = re.split("[x×*]", tidy_value(text).lower())
     if len(sides) != 3:
-        raise unreadable(text, zh="不是长宽高，请写成 30x20x10cm", en="is not three sides: write 30x20x10cm")
+        raise unreadable(text, "read.size")
     unit = next(filter(None, (_split(side)[-1] for side in reversed(sides))), "cm")
     length, width, height = (parse_centimetres(side, mark, unit) for side in sides)
     return length, width, height
@@ -190,11 +185,7 @@ def parse_asin_cell(text: str) -> tuple[str, str | None]:
             return isbn, None
     if found := parse_asin(text):
         return found
-    raise unreadable(
-        text,
-        zh="不是 ASIN（10 位）或亚马逊商品页的完整链接",
-        en="is neither an ASIN (10 characters) nor the full link of an Amazon product",
-    )
+    raise unreadable(text, "read.asin")
 
 
 def parse_site(text: str) -> str:
@@ -203,9 +194,7 @@ def parse_site(text: str) -> str:
     host = _AMAZON_HOST.search(name)
     site = SITES.get(host[0] if host else name.removesuffix("站"))
     if site is None:
-        raise unreadable(
-            text, zh="不是亚马逊站点，请写成 amazon.com 或 US", en="is no Amazon site: write amazon.com or US"
-        )
+        raise unreadable(text, "read.site")
     return site
 
 
@@ -246,11 +235,7 @@ def _other_mark(digits: str) -> str:
 def _decimal(text: str, digits: str, mark: str | None, scale: Decimal) -> Decimal:
     if mark is None and _AMBIGUOUS.fullmatch(digits):
         whole, fraction = re.sub("[.,]", "", digits), digits.replace(",", ".") + "0"
-        raise unreadable(
-            text,
-            zh=f"分不清是 {whole} 还是 {fraction}，请改成其中一种写法",
-            en=f"could be {whole} or {fraction}: write it one of those ways",
-        )
+        raise unreadable(text, "read.separator", whole=whole, fraction=fraction)
     whole, point, fraction = digits.partition(_mark_shown(digits) or mark or ".")
     if _GROUPED.fullmatch(whole):
         whole = re.sub(r"\D", "", whole)
@@ -265,24 +250,24 @@ def _decimal(text: str, digits: str, mark: str | None, scale: Decimal) -> Decima
 
 def _currency_named(text: str, names: list[str], expected: str | None) -> str:
     if any(name not in CURRENCIES and name not in SHARED_SIGNS for name in names):
-        raise unreadable(text, zh="不是金额，请写成 22元 或 399 THB", en="is not money: write 22 CNY or 399 THB")
+        raise unreadable(text, "read.money")
     stated = next((CURRENCIES[name] for name in names if name in CURRENCIES), expected)
     codes = {parse_currency(name, stated) for name in names}
     if len(codes) > 1:
-        raise unreadable(text, zh="写了两种货币", en="names two currencies")
+        raise unreadable(text, "read.two_currencies")
     code = codes.pop() if codes else expected
     if code is None:
-        raise BadInput(zh="金额没写币种，请写明，或用 --currency 指定", en="no currency: add one, or give --currency")
+        raise BadInput("read.no_currency")
     return code if re.fullmatch("[A-Z]{3}", code) else parse_currency(code)
 
 
 def _not_a_number(text: str) -> BadInput:
-    return unreadable(text, zh="不是一个数字", en="is not one number")
+    return unreadable(text, "read.number")
 
 
 def _too_large(text: str) -> BadInput:
-    return unreadable(text, zh="数值太大", en="is too large")
+    return unreadable(text, "read.number_too_large")
 
 
 def _negative(text: str) -> BadInput:
-    return unreadable(text, zh="不能是负数", en="cannot be negative")
+    return unreadable(text, "read.negative")

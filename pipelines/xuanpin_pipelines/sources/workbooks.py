@@ -40,10 +40,7 @@ def _damage_named() -> Iterator[None]:
         raise
     # Damage shows as any of a dozen zip and XML errors, or as a Rust panic, which is no `Exception`.
     except BaseException as error:
-        raise BadInput(
-            zh="表格文件已损坏、设了密码或不是 XLSX/XLS 格式，请用 Excel 或 WPS 另存为 XLSX",
-            en="the workbook is damaged, has a password or is not XLSX or XLS: save it again as XLSX",
-        ) from error
+        raise BadInput("read.workbook") from error
 
 
 def _rows(sheet: CalamineSheet, surveyed: SheetSurvey | None) -> list[list[str]]:

@@ -105,10 +105,7 @@ class _Scanner:
         self._parse(parser, part)
         self._area += self._height * self._width
         if self._area > min(MAX_CELLS, _MOST_EMPTY_CELLS + 10 * self._filled):
-            raise TooLarge(
-                zh=f"工作表范围太大（{self._height:,} 行 × {self._width:,} 列），请删掉零散的单元格或拆分文件",
-                en=f"a sheet spans {self._height:,} rows by {self._width:,} columns: delete stray cells or split it",
-            )
+            raise TooLarge("read.sheet_too_large", height=self._height, width=self._width)
         return self._found
 
     def _parse(self, parser: "expat.XMLParserType", part: str) -> None:
@@ -166,4 +163,4 @@ def _column_index(letters: str) -> int:
 
 def _unpacks_too_large() -> TooLarge:
     limit = MAX_UNPACKED_BYTES // 2**20
-    return TooLarge(zh=f"解压后太大（上限 {limit} MB）", en=f"too large once unpacked (the limit is {limit} MB)")
+    return TooLarge("read.unpacked_too_large", limit=limit)

@@ -13,7 +13,7 @@ from sqlalchemy import Connection
 
 from xuanpin.alerts.channels import PACES, Channel, NotSent, channels
 from xuanpin.alerts.message import Message
-from xuanpin.render.words import Words
+from xuanpin.locales.words import Words
 from xuanpin.shop import Shop
 from xuanpin.store import alerts
 from xuanpin.store.alerts import Alert, Line

@@ -10,11 +10,10 @@ from pydantic import AwareDatetime, Field
 from xuanpin.alerts import delivery
 from xuanpin.alerts.channels import channels
 from xuanpin.alerts.wording import trial_message
-from xuanpin.render.words import Words
 from xuanpin.shop import Shop
 from xuanpin.store import alerts
 from xuanpin.store.alerts import Alert
-from xuanpin_contracts.base import Contract, Phrase, Remark
+from xuanpin_contracts.base import Contract, Remark
 
 BRIEF_REPLY_SECONDS, BRIEF_SECONDS = 5, 20
 
@@ -22,7 +21,7 @@ BRIEF_REPLY_SECONDS, BRIEF_SECONDS = 5, 20
 class ChannelState(Contract):
     name: str
     last_sent_at: AwareDatetime | None
-    last_error: Phrase | None = Field(description="None once a later message has gone through")
+    last_error: Remark | None = Field(description="None once a later message has gone through")
     waiting: int
 
 
@@ -32,7 +31,7 @@ def channel_states(shop: Shop) -> list[ChannelState]:
         lines = {name: alerts.line(connection, name) for name in channels(shop.settings)}
     return [
         ChannelState(
-            name=name, last_sent_at=line.last_sent_at, last_error=_phrase(line.last_error), waiting=waiting.get(name, 0)
+            name=name, last_sent_at=line.last_sent_at, last_error=line.last_error, waiting=waiting.get(name, 0)
         )
         for name, line in lines.items()
     ]
@@ -44,7 +43,7 @@ def record(shop: Shop, limit: int) -> list[Alert]:
         return alerts.newest(connection, limit)
 
 
-def send_test(shop: Shop) -> dict[str, Phrase | None]:
+def send_test(shop: Shop) -> dict[str, Remark | None]:
     """Each channel's failure. A test that goes through turns a channel that was off on again."""
     known, message = channels(shop.settings), trial_message(shop.settings)
     return _on_each(known, lambda name: delivery.deliver_at_once(shop, known[name], message))
@@ -52,7 +51,7 @@ def send_test(shop: Shop) -> dict[str, Phrase | None]:
 
 def send_waiting(
     shop: Shop, queued_since: datetime | None = None, *, patient: bool = False
-) -> dict[str, Phrase | None]:
+) -> dict[str, Remark | None]:
     """Tries each channel that has an alert queued since then, without waiting for a back-off, and gives its failure.
 
     A channel is left at its first failure. Unless `patient`, it is also left when its rate limit stops it.
@@ -65,7 +64,7 @@ def send_waiting(
 
     began, wanted = time.monotonic(), _waiting(shop, queued_since)
     names = [name for name in channels(shop.settings) if name in wanted]
-    failures: dict[str, Phrase | None] = {}
+    failures: dict[str, Remark | None] = {}
     while names and (patient or time.monotonic() - began < BRIEF_SECONDS):
         before = _waiting(shop)
         failures |= _on_each(names, try_now)
@@ -83,11 +82,7 @@ def _waiting(shop: Shop, since: datetime | None = None) -> dict[str, int]:
         return alerts.waiting(connection, since)
 
 
-def _on_each(names: Collection[str], send: Callable[[str], Remark | None]) -> dict[str, Phrase | None]:
+def _on_each(names: Collection[str], send: Callable[[str], Remark | None]) -> dict[str, Remark | None]:
     """Side by side, so that a dead channel delays no other."""
     with ThreadPoolExecutor(len(names) or 1) as pool:
-        return dict(zip(names, map(_phrase, pool.map(send, names)), strict=True))
-
-
-def _phrase(cause: Remark | None) -> Phrase | None:
-    return Phrase(zh=Words("zh")(cause), en=Words("en")(cause)) if cause else None
+        return dict(zip(names, pool.map(send, names), strict=True))

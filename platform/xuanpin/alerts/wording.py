@@ -11,9 +11,9 @@ from pydantic_core import to_jsonable_python
 
 from xuanpin.alerts.message import Event, Message
 from xuanpin.digest import digest
+from xuanpin.locales.words import Words
 from xuanpin.render.answers import answers, clauses, quoted
 from xuanpin.render.text import plain, shorten
-from xuanpin.render.words import Words
 from xuanpin.settings import Settings
 from xuanpin_contracts.crisis import Reassessment
 from xuanpin_contracts.report import Report, Verdict

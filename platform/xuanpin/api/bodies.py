@@ -48,13 +48,11 @@ async def json_text(request: Request) -> str:
             if piece and not is_json:
                 raise HTTPException(415)
             if await run_in_threadpool(nesting.deepest_in, piece) > MAX_JSON_DEPTH:
-                raise TooLarge(
-                    zh=f"JSON 嵌套超过 {MAX_JSON_DEPTH} 层的上限", en=f"JSON nested more than {MAX_JSON_DEPTH} deep"
-                )
+                raise TooLarge("http.deep_json", limit=MAX_JSON_DEPTH)
             body += piece
         return body.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise Refusal(400, zh="JSON 应使用 UTF-8 编码", en="JSON must be sent as UTF-8") from None
+        raise Refusal(400, "http.not_utf8") from None
     except ClientDisconnect:
         raise HTTPException(400) from None
 
@@ -63,9 +61,9 @@ def _parse(text: str) -> Any:
     try:
         document = from_json(text, allow_inf_nan=False)
     except ValueError as error:
-        raise Refusal(400, zh=f"请求体不是有效的 JSON（{error}）", en=f"the body is not valid JSON: {error}") from None
+        raise Refusal(400, "http.not_json", cause=str(error)) from None
     if isinstance(document, dict) and len(document) > MOST_FIELDS:
-        raise TooLarge(zh=f"请求体最多 {MOST_FIELDS} 个字段", en=f"a body takes at most {MOST_FIELDS} fields")
+        raise TooLarge("http.too_many_fields", limit=MOST_FIELDS)
     return document
 
 
@@ -89,7 +87,7 @@ class StrictRoute(APIRoute):
 
         async def handle_strictly(request: Request) -> Response:
             if unknown := ", ".join(sorted(request.query_params.keys() - known)):
-                raise BadInput(zh=f"这个路径没有查询参数 {unknown}", en=f"this route has no query parameter {unknown}")
+                raise BadInput("http.unknown_parameter", unknown=unknown)
             if takes_json:
                 text = await json_text(request)
                 request = _ParsedRequest(request, text, await run_in_threadpool(_parse, text) if text else None)

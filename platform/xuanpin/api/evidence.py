@@ -10,11 +10,12 @@ from xuanpin.api.bodies import json_text
 from xuanpin.api.negotiation import language_of, shop_of
 from xuanpin.api.routing import PRODUCT, ProductId, new_router
 from xuanpin.jobs.queues import follow_up
+from xuanpin.locales.words import Words
 from xuanpin.services.imports import import_uploads
 from xuanpin.services.ingest import Ingested, Owner
 from xuanpin.services.loading import read_options
 from xuanpin.services.pushes import push_notes
-from xuanpin_contracts.base import Contract, Language
+from xuanpin_contracts.base import Contract, Language, remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import EvidenceKind
 
@@ -76,8 +77,8 @@ def import_files(request: Request, new: Annotated[NewFiles, File()]) -> StoredFi
     imported = import_uploads(shop, uploads, options, Owner(new.product or None, new.group or None))
     if not imported.files:
         raise BadInput(
-            zh="；".join(f"{failure.file}：{failure.message.zh}" for failure in imported.failures),
-            en="; ".join(f"{failure.file}: {failure.message.en}" for failure in imported.failures),
+            "error.several",
+            causes=[remark("error.about", subject=f.file, causes=[f.message]) for f in imported.failures],
         )
     follow_up(shop)
     return StoredFiles(
@@ -85,7 +86,7 @@ def import_files(request: Request, new: Annotated[NewFiles, File()]) -> StoredFi
             StoredFile(**file.model_dump(exclude={"id", "problems"}), problems=_problems(file, language))
             for file in imported.files
         ),
-        failures=tuple(FailedFile(file=f.file, message=f.message.say(language)) for f in imported.failures),
+        failures=tuple(FailedFile(file=f.file, message=Words(language)(f.message)) for f in imported.failures),
     )
 
 
@@ -108,4 +109,4 @@ def add_notes(
 
 
 def _problems(ingested: Ingested, language: Language) -> tuple[RowProblem, ...]:
-    return tuple(RowProblem(row=problem.row, message=problem.message.say(language)) for problem in ingested.problems)
+    return tuple(RowProblem(row=problem.row, message=Words(language)(problem.message)) for problem in ingested.problems)

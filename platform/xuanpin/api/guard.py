@@ -53,11 +53,7 @@ def _limited(receive: Receive, headers: Headers) -> Receive:
             received += len(message.get("body", b""))
             if received <= limit:
                 return message
-        raise Refusal(
-            413,
-            zh=f"一次最多发送 {limit // MEGABYTE} MB，请分几次发送",
-            en=f"one request may carry at most {limit // MEGABYTE} MB: send it in parts",
-        )
+        raise Refusal(413, "http.too_large", limit=limit // MEGABYTE)
 
     return receive_within_limit
 

@@ -54,7 +54,7 @@ def page_within(every: Sequence[Item], cursor: str, limit: int, cursor_of: Calla
 
 
 def bad_cursor() -> BadInput:
-    return BadInput(zh="cursor 无效，请从第一页重新开始", en="the cursor is not valid: start from the first page")
+    return BadInput("error.bad_cursor")
 
 
 def reply(request: Request, answer: BaseModel, status: int = 200, location: str | None = None) -> Response:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from xuanpin.api.negotiation import language_of, shop_of
 from xuanpin.api.routing import PAGE, Cursor, IdempotencyKey, Limit, Page, new_router, page_of, page_within, reply
+from xuanpin.locales.words import Words
 from xuanpin.services import runs, schedules
 from xuanpin.services.once import start_run_once
 from xuanpin.services.runs import Run
@@ -62,7 +63,7 @@ def get_run(request: Request, run_id: str) -> RunDetails:
     """A run's progress, and what has failed in it."""
     shop, language = shop_of(request), language_of(request)
     run, failed = runs.get_run(shop, run_id), runs.run_failures(shop, run_id)[:LISTED_FAILURES]
-    failures = tuple(RunFailure(name=name, message=cause.say(language)) for name, cause in failed)
+    failures = tuple(RunFailure(name=name, message=Words(language)(cause)) for name, cause in failed)
     return RunDetails(**dict(run), failures=failures)
 
 

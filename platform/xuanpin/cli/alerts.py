@@ -8,17 +8,11 @@ from pydantic_core import to_json
 
 from xuanpin.cli.app import AsJson, app
 from xuanpin.cli.terminal import Terminal, terminal
-from xuanpin_contracts.base import Phrase
 from xuanpin_contracts.errors import BadInput
 
 if TYPE_CHECKING:
     from xuanpin.alerts.status import ChannelState
     from xuanpin.store.alerts import Alert
-
-NO_CHANNEL = Phrase(
-    zh="还没有提醒渠道。请在 xuanpin.toml 里设置 feishu_url、dingtalk_url、wecom_url、webhook_url 或 apprise_urls",
-    en="No alert channel is set. Put feishu_url, dingtalk_url, wecom_url, webhook_url or apprise_urls in xuanpin.toml",
-)
 
 
 @app.command(epilog="Example:  xuanpin alerts --test")
@@ -37,13 +31,10 @@ def alerts(
         from xuanpin.alerts import status
 
         if (test or send) and not status.channel_states(term.shop):
-            raise BadInput(zh=NO_CHANNEL.zh, en=NO_CHANNEL.en)
+            raise BadInput("cli.no_channel")
         tested = status.send_test(term.shop) if test else {}
         if send and (waiting := sum(state.waiting for state in status.channel_states(term.shop))):
-            term.tell(
-                zh=f"待发送 {waiting} 条。渠道被限流或占用时会一直等，按 Ctrl-C 可留待以后发送。",
-                en=f"Alerts to send: {waiting}. A paused or busy channel is waited for; Ctrl-C leaves them for later.",
-            )
+            term.tell("cli.sending_alerts", waiting=waiting)
         sent = status.send_waiting(term.shop, patient=True) if send else {}
         for name, failure in (*tested.items(), *sent.items()):
             if failure:
@@ -53,38 +44,24 @@ def alerts(
 
 
 def _print(term: Terminal, states: Sequence["ChannelState"], record: Sequence["Alert"]) -> None:
-    from xuanpin.render.words import Words
-
-    zh, en = Words("zh", term.settings.timezone), Words("en", term.settings.timezone)
     if not states:
-        term.say(zh=NO_CHANNEL.zh, en=NO_CHANNEL.en)
+        term.say("cli.no_channel")
     for state in states:
-        last = zh.show(state.last_sent_at, "time")
-        term.say(
-            zh=f"{state.name}：上次发出 {last}，待发送 {state.waiting} 条",
-            en=f"{state.name}: last sent {last}, {state.waiting} waiting",
-        )
+        term.say("cli.channel", name=state.name, last=state.last_sent_at, waiting=state.waiting)
         if state.last_error:
-            term.say(zh=f"  上次失败：{state.last_error.zh}", en=f"  Last failure: {state.last_error.en}")
+            term.say("cli.channel_failure", last_error=state.last_error)
     if record:
         term.out.print()
     for alert in record:
-        start, title = f"{zh.show(alert.queued_at, 'time')}  {alert.channel}", alert.message.title
-        term.say(
-            zh=f"{start}  {zh.name('alert_status', alert.status)}  {title}",
-            en=f"{start}  {en.name('alert_status', alert.status)}  {title}",
-        )
+        term.say("cli.alert", at=alert.queued_at, channel=alert.channel, status=alert.status, title=alert.message.title)
         if alert.error:
-            term.say(
-                zh=f"  试了 {alert.attempts} 次：{zh(alert.error)}",
-                en=f"  Attempts: {alert.attempts}; {en(alert.error)}",
-            )
+            term.say("cli.alert_failure", attempts=alert.attempts, cause=alert.error)
 
 
 def _print_json(term: Terminal, states: Sequence["ChannelState"], record: Sequence["Alert"]) -> None:
 
     words = term.words
-    channels = [dict(state, last_error=state.last_error and state.last_error.say(term.language)) for state in states]
+    channels = [dict(state, last_error=state.last_error and term.words(state.last_error)) for state in states]
     rows = [
         {"id": alert.message.id, "type": alert.message.event, "text": alert.message.text()}
         | alert.model_dump(exclude={"message"})

@@ -29,10 +29,7 @@ def crisis(
         from xuanpin.services.reassess import settle
 
         if resolved and (text is not None or negative_ratio is not None):
-            raise BadInput(
-                zh="--resolve 不能和描述或 --negative-ratio 一起用",
-                en="--resolve takes no text and no --negative-ratio",
-            )
+            raise BadInput("cli.resolve_alone")
         term.shop.terms()  # A mistake in a rate card is told before anything is stored.
         if resolved:
             resolve(term.shop, product_id)
@@ -42,10 +39,9 @@ def crisis(
 
 
 def _report(term: Terminal, product_id: str, text: str | None, negative_ratio: str | None) -> None:
-    from xuanpin.render.words import Words
     from xuanpin.services.crises import report_crisis
     from xuanpin_pipelines.sources.values import parse_ratio
 
     ratio = None if negative_ratio is None else parse_ratio(negative_ratio)
     understood = report_crisis(term.shop, product_id, text, negative_ratio=ratio).understood
-    term.tell(zh=Words("zh")(understood), en=Words("en")(understood))
+    term.tell(understood)

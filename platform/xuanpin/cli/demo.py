@@ -44,10 +44,7 @@ def demo(
         )
         _start_afresh(folder)
         write_sample(folder / "sample", datetime.now(UTC), term.language)
-        term.tell(
-            zh=f"示例数据（全部虚构）已写入 {folder / 'sample'}",
-            en=f"Sample files, all made up, are in {folder / 'sample'}",
-        )
+        term.tell("cli.demo_written", folder=folder / "sample")
 
         shop = term.shop
         imported = import_paths(shop, [folder / "sample"], term.read_options(None, None))
@@ -56,11 +53,9 @@ def demo(
         if not as_json:
             print_ranking(term.out, rows, term.words)
             print_one(term, next(reports()))
-            term.say(
-                zh=f"\n两小时后，有人报告：“{CRISIS.zh}”\n", en=f'\nTwo hours later, someone reports: "{CRISIS.en}"\n'
-            )
+            term.say("cli.demo_crisis", text=CRISIS)
 
-        report_crisis(shop, CRISIS_PRODUCT, CRISIS.say(term.language))
+        report_crisis(shop, CRISIS_PRODUCT, term.words(CRISIS))
         revised = running.settle_crises(term, problems)
         rows = ranking(shop)
         if as_json:
@@ -69,17 +64,12 @@ def demo(
             for report in revised.values():
                 print_one(term, report)
         running.write_files(term, folder / "reports", rows, reports_of(shop, rows))
-        term.tell(
-            zh="用浏览器打开 reports.html 看图表。下一步：把你自己的文件放进一个文件夹，运行 xuanpin report 文件夹",
-            en="Open reports.html for the charts. Next: put your own files in a folder, and run xuanpin report FOLDER",
-        )
+        term.tell("cli.demo_next")
 
 
 def _start_afresh(folder: Path) -> None:
     if folder.exists() and not (folder / _MARKER).exists() and (folder.is_file() or any(folder.iterdir())):
-        raise BadInput(
-            zh=f"{folder} 已有其他内容，请换一个新文件夹", en=f"{folder} holds other files: name a new folder"
-        )
+        raise BadInput("cli.folder_not_empty", folder=folder)
     for name in ("sample", "home", "reports"):
         if (folder / name).exists():
             shutil.rmtree(folder / name)

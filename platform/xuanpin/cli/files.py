@@ -57,7 +57,7 @@ def inspect(
         running.warn_of_rows(term, name, inspection.problems)
         if as_json:
             document = inspection.model_dump(mode="json", context={"words": term.words})
-            problems = [{"row": p.row, "message": p.message.say(term.language)} for p in inspection.problems]
+            problems = [{"row": p.row, "message": term.words(p.message)} for p in inspection.problems]
             term.json(to_json(document | {"problems": problems}))
         else:
             from xuanpin.cli.inspection import print_inspection
@@ -88,9 +88,6 @@ def assign(
             term.json(to_json({"files": [one.model_dump(exclude={"problems"}) for one in files]}))
             return
         for one in files:
-            term.say(
-                zh=f"{one.id}  {one.file}：{one.records} 条，其中 {one.unmatched} 条没有对应的商品",
-                en=f"{one.id}  {one.file}: {one.records} records, of which {one.unmatched} serve no product",
-            )
+            term.say("cli.unmatched_file", id=one.id, file=one.file, records=one.records, unmatched=one.unmatched)
         if not files:
-            term.say(zh="所有文件都已对上商品。", en="Every file serves a product.")
+            term.say("cli.all_matched")

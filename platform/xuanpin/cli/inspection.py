@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from xuanpin.cli.running import KINDS
 from xuanpin.cli.terminal import Terminal, plain
 
 if TYPE_CHECKING:
@@ -22,9 +21,8 @@ _LONG = {"title", "text", "name"}
 def print_inspection(term: Terminal, inspection: "Inspection") -> None:
     from rich.table import Column, Table
 
-    records, kind = inspection.records[:ROWS], KINDS[inspection.kind]
-    count = len(inspection.records)
-    term.say(zh=f"{inspection.format}：{count} 条{kind.zh}", en=f"{inspection.format}: {count} {kind.en}")
+    records, count = inspection.records[:ROWS], len(inspection.records)
+    term.say("cli.inspected", format=inspection.format, count=count, kind=inspection.kind)
     filled = dict.fromkeys(
         name for record in records for name, value in record if value and name not in ("asin", "sku")
     )
@@ -34,16 +32,10 @@ def print_inspection(term: Terminal, inspection: "Inspection") -> None:
         table.add_row(*(_cell(getattr(record, name)) for name in names))
     term.out.print(table)
     if count > ROWS:
-        term.say(
-            zh=f"……还有 {count - ROWS} 条，用 --json 可看到全部",
-            en=f"... and {count - ROWS} more: --json lists them all",
-        )
+        term.say("cli.more_records", count=count - ROWS)
     if (summary := inspection.summary) and summary.negative_ratio is not None:
         share = term.words.format_field(summary.negative_ratio, "pct")
-        term.say(
-            zh=f"计入 {summary.counted} 条（每位作者一条），负面占 {share}",
-            en=f"{summary.counted} counted, one an author: {share} negative",
-        )
+        term.say("cli.inspected_notes", counted=summary.counted, share=share)
 
 
 def _cell(value: object) -> str:

@@ -10,6 +10,7 @@ from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, ProductId, app
 from xuanpin.cli.report import print_one
 from xuanpin.cli.terminal import terminal
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Label
 
@@ -27,14 +28,11 @@ def sheet(
 
         kind = file.suffix.lower()
         if kind not in (".xlsx", ".csv"):
-            raise BadInput(zh="文件名应以 .xlsx 或 .csv 结尾", en="the file's name must end in .xlsx or .csv")
+            raise BadInput("cli.sheet_suffix")
         if file.exists():
-            raise BadInput(zh=f"{file} 已存在，请换一个文件名", en=f"{file} exists: name a new file")
+            raise BadInput("error.file_exists", file=file)
         file.write_bytes(candidates_sheet(term.shop, "csv" if kind == ".csv" else "xlsx", term.language, empty=empty))
-        term.say(
-            zh=f"已写入 {file}。填好后运行 xuanpin report {file}",
-            en=f"Written. Fill it in, then: xuanpin report {file}",
-        )
+        term.say("cli.sheet_written", file=file)
 
 
 @app.command(epilog='Example:  xuanpin edit CUP-1 cost=12.5 weight=350g "price_th=399 THB"')
@@ -52,7 +50,7 @@ def edit(
         from xuanpin.services.reassess import settle
 
         if stray := [change for change in changes if "=" not in change]:
-            raise BadInput(zh=f"{stray[0]} 应写成 列名=值", en=f"{stray[0]} should read COLUMN=VALUE")
+            raise BadInput("cli.column_value", text=stray[0])
         edit_product(term.shop, product_id, dict(change.split("=", 1) for change in changes))
         print_one(term, settle(term.shop, product_id), as_json)
 
@@ -81,12 +79,9 @@ def watch(product_id: ProductId, undo: Undo = False) -> None:
 
         set_watched(term.shop, product_id, not undo)
         if undo:
-            term.say(zh=f"不再监测 {product_id}。", en=f"{product_id} is no longer watched.")
+            term.say("cli.unwatched", product_id=product_id)
         else:
-            term.say(
-                zh=f"已监测 {product_id}。轮询需要商品的关键词、TikHub 密钥，以及正在运行的 xuanpin serve。",
-                en=f"{product_id} is watched. Polling needs its keyword, a TikHub key, and xuanpin serve running.",
-            )
+            term.say("cli.watched", product_id=product_id)
 
 
 @app.command(epilog="Example:  xuanpin archive CUP-1")
@@ -97,11 +92,9 @@ def archive(product_id: ProductId, undo: Undo = False) -> None:
 
         set_archived(term.shop, product_id, not undo)
         if undo:
-            term.say(zh=f"{product_id} 已恢复。", en=f"{product_id} is back in the list.")
+            term.say("cli.unarchived", product_id=product_id)
         else:
-            term.say(
-                zh=f"{product_id} 已归档，用 --undo 可恢复。", en=f"{product_id} is archived. --undo brings it back."
-            )
+            term.say("cli.archived", product_id=product_id)
 
 
 @app.command(epilog="Example:  xuanpin searches CUP-1")
@@ -122,25 +115,13 @@ def searches(
             term.json(to_json({"searches": found}))
             return
         for search in found:
-            zh, en = (
-                (f"Google 趋势 {search.market}", f"Google Trends {search.market}")
-                if search.market
-                else ("小红书", "Xiaohongshu")
-            )
+            site = remark("cli.on_trends", market=search.market) if search.market else remark("cli.on_xiaohongshu")
             fill = f"xuanpin edit {search.product_id} {search.column}="
-            term.say(
-                zh=f"{search.product_id}  {zh}：{search.url or f'先填搜索词：{fill}…'}",
-                en=f"{search.product_id}  {en}: {search.url or f'first give the words: {fill}…'}",
-            )
+            code = "cli.search" if search.url else "cli.search_needs_words"
+            term.say(code, product_id=search.product_id, site=site, url=search.url, fill=fill)
             if search.by_model:
-                term.say(
-                    zh=f"    “{search.words}”是模型选的，不合适就改：{fill}…",
-                    en=f'    A model chose "{search.words}". To change it: {fill}…',
-                )
+                term.say("cli.model_chose_words", words=search.words, fill=fill)
         if found:
-            term.say(
-                zh="把下载的文件放进以商品编号命名的文件夹，再运行 xuanpin report。",
-                en="Put each download in a folder named after the product's id, and run xuanpin report on it.",
-            )
+            term.say("cli.save_searches")
         else:
-            term.say(zh="没有需要补的搜索。", en="No search is missing.")
+            term.say("cli.no_searches")

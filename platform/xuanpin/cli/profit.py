@@ -83,11 +83,8 @@ def copy_card(
         from xuanpin.services.profit import copy_terms
 
         path = copy_terms(term.settings.home, name)
-        term.say(zh=str(path), en=str(path))
-        term.tell(
-            zh="修改这个文件后运行 xuanpin report，所有商品都会按它重算。",
-            en="Edit this file, then run xuanpin report: every product is scored again with it.",
-        )
+        term.out.print(plain(str(path)), soft_wrap=True)
+        term.tell("cli.card_copied")
 
 
 def _terms(term: Terminal) -> "Terms":

@@ -34,7 +34,7 @@ def replay(
         result = replay_file(name, load_file(file)[0], term.read_options(encoding, None), term.settings)
         running.warn_of_rows(term, name, result.problems)
         if as_json:
-            problems = [{"row": p.row, "message": p.message.say(term.language)} for p in result.problems]
+            problems = [{"row": p.row, "message": term.words(p.message)} for p in result.problems]
             term.json(to_json(result.model_dump(mode="json") | {"problems": problems}))
         else:
             _print(term, result)
@@ -43,7 +43,7 @@ def replay(
 def _print(term: Terminal, result: "Replay") -> None:
     from rich.table import Table
 
-    from xuanpin.render.words import Words
+    from xuanpin.locales.words import Words
 
     words = Words(term.language, term.settings.timezone)
 

@@ -79,7 +79,7 @@ def report(
         elif rows or not (targets or ids):
             print_ranking(term.out, rows, term.words, BEST_SHOWN)
         else:
-            term.say(zh="这次没有生成报告。", en="No report was made.")
+            term.say("cli.no_report")
 
 
 @app.command(epilog="Example:  xuanpin show B0XXXXXXXX --version 1")
@@ -98,7 +98,7 @@ def show(
         if product_id:
             print_one(term, get_report(term.shop, product_id, version), as_json)
         elif version is not None:
-            raise BadInput(zh="--version 需要商品编号", en="--version needs a product id")
+            raise BadInput("cli.version_needs_id")
         elif as_json:
             running.print_reports_json(term, reports_of(term.shop, ranking(term.shop)))
         else:

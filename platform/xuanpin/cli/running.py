@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 from pydantic_core import to_json
 
 from xuanpin.cli.terminal import BAD_INPUT, Terminal
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.evidence import Problem
 from xuanpin_contracts.report import RankingRow, Report
 
@@ -18,23 +18,14 @@ T = TypeVar("T")
 SHOWN = 10
 """Rows of a long list that are printed. The JSON holds them all."""
 
-KINDS = {
-    "listings": Phrase(zh="亚马逊商品", en="Amazon listings"),
-    "trends": Phrase(zh="趋势曲线", en="trend series"),
-    "regions": Phrase(zh="地区热度", en="regions"),
-    "notes": Phrase(zh="笔记和评论", en="notes and comments"),
-    "offers": Phrase(zh="竞品", en="competitors"),
-    "candidates": Phrase(zh="候选商品", en="candidates"),
-}
-
 
 def warn_of_rows(term: Terminal, file: str, problems: Sequence[Problem]) -> None:
     for problem in problems[:SHOWN]:
-        place = Phrase(zh=f"{file} 第 {problem.row} 行", en=f"{file}, row {problem.row}").say(term.language)
+        place = term.words("cli.row", file=file, row=problem.row)
         term.warn(problem.message, place if problem.row else file)
     if (more := len(problems) - SHOWN) > 0:
         term.warn(
-            Phrase(zh=f"还有 {more} 处问题，用 --json 可看到全部", en=f"{more} more problems: --json lists them all"),
+            remark("cli.more_problems", more=more),
             file,
         )
 
@@ -43,25 +34,16 @@ def tell_imported(term: Terminal, imported: "Imported") -> list[dict[str, object
     """Gives the problems as JSON has them."""
     problems: list[dict[str, object]] = []
     for file in imported.files:
-        kind = KINDS[file.kind]
-        term.tell(
-            zh=f"{file.file}：{file.records} 条{kind.zh}，对应 {len(file.products)} 个商品",
-            en=f"{file.file}: {file.records} {kind.en}, for {len(file.products)} of your products",
-        )
+        term.tell("cli.imported", file=file.file, records=file.records, kind=file.kind, products=len(file.products))
         found = list(file.problems)
         if file.unmatched:
-            message = Phrase(
-                zh=f"{file.unmatched} 条没有对应的商品，已保留。可在候选表里填关键词，"
-                f"或运行 xuanpin assign {file.id} --product 编号",
-                en=f"{file.unmatched} serve no product, and are kept. Give the product a keyword in the sheet, "
-                f"or run: xuanpin assign {file.id} --product ID",
-            )
+            message = remark("cli.unmatched", unmatched=file.unmatched, id=file.id)
             found.insert(0, Problem(message=message))
         warn_of_rows(term, file.file, found)
         problems += [_problem(term, p.message, file=file.file, row=p.row) for p in found]
     if imported.skipped:
         names = ", ".join(imported.skipped[:SHOWN])
-        term.tell(zh=f"跳过 {len(imported.skipped)} 个非数据文件：{names}", en=f"Skipped, as not data: {names}")
+        term.tell("cli.skipped", names=names, count=len(imported.skipped))
     for failure in imported.failures:
         term.fail(failure.message, failure.file)
         problems.append(_problem(term, failure.message, file=failure.file))
@@ -78,7 +60,7 @@ def run(
 
     results: dict[str, T] = {}
     outcomes = for_each_product(term.shop, product_ids, work)
-    for product_id, result, failure in term.progress(outcomes, len(product_ids), zh="分析中", en="Analysing"):
+    for product_id, result, failure in term.progress(outcomes, len(product_ids), "cli.analysing"):
         if failure:
             term.fail(failure, product_id)
             problems.append(_problem(term, failure, product_id=product_id))
@@ -118,12 +100,12 @@ def write_files(term: Terminal, folder: Path, rows: Sequence[RankingRow], report
         folder.mkdir(parents=True, exist_ok=True)
         (folder / OUTPUT_MARKER).touch()
         written = ", ".join(map(str, write_reports(folder, rows, reports, term.language, term.settings.timezone)))
-        term.tell(zh=f"已写入：{written}", en=f"Written: {written}")
+        term.tell("cli.written", written=written)
     except OSError as error:
         term.fail(explain(error))
 
 
 def _problem(
-    term: Terminal, message: Phrase, *, file: str | None = None, row: int | None = None, product_id: str | None = None
+    term: Terminal, message: Remark, *, file: str | None = None, row: int | None = None, product_id: str | None = None
 ) -> dict[str, object]:
-    return {"file": file, "row": row, "product_id": product_id, "message": message.say(term.language)}
+    return {"file": file, "row": row, "product_id": product_id, "message": term.words(message)}

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from xuanpin.cli.app import AsJson, app
 from xuanpin.cli.terminal import Terminal, terminal
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 
 if TYPE_CHECKING:
     from xuanpin.services.schedules import Schedule
@@ -61,7 +61,7 @@ def list_all(as_json: AsJson = False) -> None:
                 to_json({"schedules": [dict(one) | {"last_run": _last_run_json(term, one)} for one in schedules]})
             )
         elif not schedules:
-            term.say(zh="还没有定时任务。", en="No schedules yet.")
+            term.say("cli.no_schedules")
         else:
             for schedule in schedules:
                 _print(term, schedule)
@@ -76,16 +76,14 @@ def remove(name: Name) -> None:
         from xuanpin.services.schedules import remove_schedule
 
         remove_schedule(term.shop, name)
-        term.say(zh=f"已删除定时任务 {name}。", en=f"Removed the schedule {name}.")
+        term.say("cli.schedule_removed", name=name)
 
 
 def _print(term: Terminal, schedule: "Schedule") -> None:
     at = f"{schedule.next_at.astimezone(ZoneInfo(schedule.timezone)):%Y-%m-%d %H:%M} {schedule.timezone}"
-    term.say(
-        zh=f"{schedule.name}（{schedule.cron}）：下次运行 {at}", en=f"{schedule.name} ({schedule.cron}): next at {at}"
-    )
+    term.say("cli.schedule", name=schedule.name, cron=schedule.cron, at=at)
     if schedule.path:
-        term.say(zh=f"  先导入 {schedule.path}", en=f"  imports {schedule.path}")
+        term.say("cli.schedule_folder", path=schedule.path)
 
 
 def _print_last_run(term: Terminal, schedule: "Schedule") -> None:
@@ -94,10 +92,7 @@ def _print_last_run(term: Terminal, schedule: "Schedule") -> None:
 
     for run in list_runs(term.shop, 1, schedule=schedule.name):
         at = f"{run.created_at.astimezone(ZoneInfo(schedule.timezone)):%Y-%m-%d %H:%M}"
-        term.say(
-            zh=f"  上次运行 {at}：共 {run.total} 个商品，完成 {run.done} 个，失败 {run.failed} 个",
-            en=f"  last run at {at}: {run.done} of {run.total} products done, {run.failed} failed",
-        )
+        term.say("cli.schedule_last_run", at=at, done=run.done, total=run.total, failed=run.failed)
         for name, failure in run_failures(term.shop, run.id)[:SHOWN]:
             term.warn(failure, f"  {name}")
 
@@ -106,7 +101,7 @@ def _last_run_json(term: Terminal, schedule: "Schedule") -> dict[str, object] | 
     from xuanpin.services.runs import list_runs, run_failures
 
     for run in list_runs(term.shop, 1, schedule=schedule.name):
-        failures = [{"name": name, "message": why.say(term.language)} for name, why in run_failures(term.shop, run.id)]
+        failures = [{"name": name, "message": term.words(why)} for name, why in run_failures(term.shop, run.id)]
         return dict(run) | {"failures": failures}
     return None
 
@@ -115,9 +110,4 @@ def _warn_if_no_worker(term: Terminal) -> None:
     from xuanpin.jobs.worker import live_workers
 
     if not live_workers(term.shop):
-        term.warn(
-            Phrase(
-                zh="定时任务只在 xuanpin serve 运行时执行，现在它没有运行。",
-                en="Schedules run only while xuanpin serve does, and it is not running now.",
-            )
-        )
+        term.warn(remark("cli.not_serving"))

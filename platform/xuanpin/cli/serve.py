@@ -14,7 +14,7 @@ import typer
 
 from xuanpin.cli.app import app
 from xuanpin.cli.terminal import Terminal, terminal
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def serve(
 def worker() -> None:
     """Run one more worker on the same database. 在同一个数据库上再启动一个工作进程。"""
     with terminal() as term, _until_stopped(term) as shop, _working(shop):
-        term.say(zh="工作进程已启动，按 Ctrl-C 停止。", en="Working. Ctrl-C stops it.")
+        term.say("cli.working")
         while True:
             time.sleep(3600)
 
@@ -90,11 +90,7 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise BadInput(
-            zh=f"无法监听 {host} 的 {port} 端口（{cause}）。xuanpin 可能已在运行；也可以换一个 --port 或 --host",
-            en=f"cannot listen on {host}, port {port} ({cause}). Is xuanpin already running? "
-            "Otherwise try another --port or --host",
-        ) from None
+        raise BadInput("cli.cannot_listen", host=host, port=port, cause=cause) from None
     # Connections inherit it. Without it a reply's body waits 40 ms behind its headers.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
@@ -111,14 +107,9 @@ def _announce(term: Terminal, shop: "Shop", listener: socket.socket, open_browse
     reached_at = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     url = f"http://[{reached_at}]:{port}" if ":" in host else f"http://{reached_at}:{port}"
     place = "XUANPIN_API_KEY" if term.settings.api_key else key_path(shop)
-    term.say(zh=f"服务地址：{url}（按 Ctrl-C 停止）", en=f"Serving at {url} (Ctrl-C stops it)")
-    term.say(zh=f"密钥在 {place}", en=f"The key is in {place}")
+    term.say("cli.serving", url=url)
+    term.say("cli.key_place", place=place)
     if not ipaddress.ip_address(host).is_loopback:
-        term.warn(
-            Phrase(
-                zh="其他电脑也能访问，且连接未加密。在不可信的网络上，请在前面加一层 HTTPS 代理。",
-                en="Other machines can connect, unencrypted. On an untrusted network, put an HTTPS proxy in front.",
-            )
-        )
+        term.warn(remark("cli.open_to_network"))
     if open_browser:
         threading.Thread(target=webbrowser.open, args=[opening_url(shop, url)], daemon=True).start()

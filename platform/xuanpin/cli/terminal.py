@@ -16,11 +16,11 @@ from rich.console import Console
 from rich.progress import track
 
 from xuanpin.failures import explain
-from xuanpin_contracts.base import Language, Phrase
+from xuanpin.locales.words import Words
+from xuanpin_contracts.base import Language, Remark, remark
 from xuanpin_contracts.errors import BadInput, StoreFailed
 
 if TYPE_CHECKING:
-    from xuanpin.render.words import Words
     from xuanpin.settings import Settings
     from xuanpin.shop import Shop
     from xuanpin_pipelines.sources.options import ReadOptions
@@ -52,36 +52,34 @@ class Terminal:
 
         return Shop(self.settings)
 
+    @cached_property
+    def words(self) -> Words:
+        try:
+            return Words(self.settings.lang, self.settings.timezone, door="cli")
+        except BadInput:
+            return Words("en" if os.environ.get("XUANPIN_LANG") == "en" else "zh", door="cli")
+
     @property
     def language(self) -> Language:
-        try:
-            return self.settings.lang
-        except BadInput:
-            return "en" if os.environ.get("XUANPIN_LANG") == "en" else "zh"
-
-    @cached_property
-    def words(self) -> "Words":
-        from xuanpin.render.words import Words
-
-        return Words(self.language, self.settings.timezone)
+        return self.words.language
 
     def read_options(self, encoding: str | None, currency: str | None) -> "ReadOptions":
         from xuanpin.services.loading import read_options
 
         return read_options(self.settings, encoding, currency)
 
-    def say(self, zh: str, en: str) -> None:
+    def say(self, what: Remark | str, /, **params: object) -> None:
         """A result, on stdout."""
-        self.out.print(self._line(Phrase(zh=zh, en=en)), soft_wrap=True)
+        self.out.print(plain(self.words(what, **params)), soft_wrap=True)
 
-    def tell(self, zh: str, en: str) -> None:
+    def tell(self, what: Remark | str, /, **params: object) -> None:
         """Progress, on stderr."""
-        self.err.print(self._line(Phrase(zh=zh, en=en)), style="dim", soft_wrap=True)
+        self.err.print(plain(self.words(what, **params)), style="dim", soft_wrap=True)
 
-    def warn(self, message: Phrase | str, about: str | None = None) -> None:
+    def warn(self, message: Remark | str, about: str | None = None) -> None:
         self.err.print(self._line(message, about), style="yellow", soft_wrap=True)
 
-    def fail(self, message: Phrase, about: str | None = None, status: int = FAILED) -> None:
+    def fail(self, message: Remark, about: str | None = None, status: int = FAILED) -> None:
         """Names a failure and sets the exit status. The command goes on."""
         self.err.print(self._line(message, about), style="red", soft_wrap=True)
         self.status = status
@@ -93,8 +91,8 @@ class Terminal:
             self._stdout.buffer.writelines([part] if isinstance(part, bytes) else part)
         self._stdout.buffer.flush()
 
-    def progress(self, items: Iterable[T], total: int, zh: str, en: str) -> Iterable[T]:
-        label = Phrase(zh=zh, en=en).say(self.language)
+    def progress(self, items: Iterable[T], total: int, code: str) -> Iterable[T]:
+        label = self.words(code)
         return track(items, label, total, console=self.err, transient=True, disable=not self.err.is_terminal)
 
     def send_alerts(self) -> None:
@@ -111,20 +109,17 @@ class Terminal:
             tried = send_waiting(self.shop, self._began)
             states = [state for state in channel_states(self.shop) if state.name in tried]
         except StoreFailed as error:
-            self.warn(error.phrase)
+            self.warn(error.remark)
             return
         for state in states:
             if cause := tried[state.name]:
-                self.warn(Phrase(zh=f"提醒没有发出：{cause.zh}", en=f"an alert was not sent: {cause.en}"), state.name)
+                self.warn(remark("cli.alert_not_sent", cause=cause), state.name)
             if state.waiting:
-                left = Phrase(
-                    zh=f"还有 {state.waiting} 条提醒待发送。xuanpin serve 会自动发送，也可以运行 xuanpin alerts --send",
-                    en=f"alerts waiting: {state.waiting}. xuanpin serve sends them, or run xuanpin alerts --send",
-                )
+                left = remark("cli.alerts_waiting", waiting=state.waiting)
                 self.warn(left, state.name)
 
-    def _line(self, message: Phrase | str, about: str | None = None) -> str:
-        text = message if isinstance(message, str) else message.say(self.language)
+    def _line(self, message: Remark | str, about: str | None = None) -> str:
+        text = message if isinstance(message, str) else self.words(message)
         return plain(f"{about}: {text}" if about else text)
 
 
@@ -148,7 +143,7 @@ def terminal() -> Iterator[Terminal]:
             term.send_alerts()
     except KeyboardInterrupt:
         term.fail(
-            Phrase(zh="已中断。已完成的部分都保存了。", en="Interrupted. What was finished is kept."),
+            remark("cli.interrupted"),
             status=INTERRUPTED,
         )
     except BrokenPipeError:

@@ -10,15 +10,12 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from xuanpin_contracts.base import Language, Phrase
+from xuanpin_contracts.base import Language, remark
 
 Sample = dict[str, Any]
 
 CRISIS_PRODUCT = "B0DEMO0002"
-CRISIS = Phrase(
-    zh="近两小时多了127篇负面笔记，很多人说漏液、发热，还有3位万粉博主发了视频",
-    en="127 negative notes in the last two hours: many say it leaks and overheats, and 3 influencers posted videos",
-)
+CRISIS = remark("demo.crisis")
 
 _OPENINGS = [
     "上周到手的",

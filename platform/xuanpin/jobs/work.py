@@ -21,7 +21,7 @@ from xuanpin.services.schedules import list_schedules, next_tick, tick_job
 from xuanpin.shop import Shop
 from xuanpin.store import products, runs, schedules, workers
 from xuanpin.store.runs import Failures
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.errors import StoreFailed, TooLarge
 
 log = logging.getLogger(__name__)
@@ -101,7 +101,7 @@ class Work:
         if run and run.status == "running" and run.done + run.failed == run.total:
             self._finish(run)
 
-    def _refresh(self, run_id: str, product_id: str) -> int | Phrase:
+    def _refresh(self, run_id: str, product_id: str) -> int | Remark:
         with bound_contextvars(product_id=product_id):
             try:
                 with telemetry.span("analyse", run_id=run_id, product_id=product_id):
@@ -113,7 +113,7 @@ class Work:
                     raise Stopping from error  # The stop itself may be the cause.
                 failure = explain(error)
                 telemetry.PRODUCTS.labels("failed").inc()
-                log.warning("product failed", extra={"cause": failure.en})
+                log.warning("product failed", extra={"cause": failure})
                 return failure
             telemetry.PRODUCTS.labels("new" if analysed.is_new else "unchanged").inc()
             log.debug("product reported", extra={"version": analysed.version})
@@ -145,11 +145,11 @@ class Work:
             try:
                 check_run_size(len(product_ids))
             except TooLarge as error:
-                product_ids, failures = [], [*failures, (schedule.name, error.phrase)]
+                product_ids, failures = [], [*failures, (schedule.name, error.remark)]
             run = add_run(connection, jobs, product_ids, schedule.name, failures)
         for name, failure in failures:
             telemetry.FAILURES.labels("import").inc()
-            log.warning("left out of the run", extra={"run_id": run.id, "file": name, "cause": failure.en})
+            log.warning("left out of the run", extra={"run_id": run.id, "file": name, "cause": failure})
         log.info("run started", extra={"run_id": run.id, "total": run.total})
         if not run.total:
             self._finish(run)
@@ -162,6 +162,6 @@ class Work:
         except Exception as error:
             return [(folder, explain(error))]
         if not imported.files and not imported.failures:  # As when its drive is not mounted.
-            return [(folder, Phrase(zh="文件夹里没有数据文件", en="the folder holds no data file"))]
+            return [(folder, remark("error.empty_folder"))]
         follow_up(self.shop)
         return [(failure.file, failure.message) for failure in imported.failures]

@@ -138,7 +138,7 @@ class _Worker:
                 except Exception as error:
                     telemetry.FAILURES.labels("upkeep").inc()
                     if repr(error) != last_cause and not self.stopping.is_set():
-                        log.warning("upkeep failed", extra={"chore": name, "cause": explain(error).en})
+                        log.warning("upkeep failed", extra={"chore": name, "cause": explain(error)})
                     last_cause = repr(error)
                 self.stopping.wait(seconds)
 
@@ -156,7 +156,7 @@ class _Worker:
                     self._attempt(job)
                 except StoreFailed as error:
                     telemetry.FAILURES.labels("database").inc()
-                    log.warning("job waits for the database", extra={"cause": str(error)})
+                    log.warning("job waits for the database", extra={"cause": error.remark})
                     self.stopping.wait(pause)
                     pause = min(pause * 2, 15)
                 else:
@@ -176,7 +176,7 @@ class _Worker:
             log.info("job waits for an earlier one", extra={"retry_seconds": seconds})
         except Exception as error:
             telemetry.FAILURES.labels(job.kind).inc()
-            log.warning("job failed", extra={"cause": explain(error).en, "retry_seconds": seconds})
+            log.warning("job failed", extra={"cause": explain(error), "retry_seconds": seconds})
             if job.kind == "settle" and job.attempt + 1 >= TRIES_BEFORE_ALERT:
                 outbox.queue_stuck(self.shop, job.subject)
         later = datetime.now(UTC) + timedelta(seconds=seconds)

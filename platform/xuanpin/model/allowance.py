@@ -33,10 +33,7 @@ class Allowance:
         # A token a character is about right for Chinese and generous for English.
         estimate = len(instructions) + len(data) + self._settings.model_reply_tokens
         if not self._has_room(estimate):
-            raise ModelFailed(
-                zh="这次运行的模型调用次数或 token 数已到上限",
-                en="this run has reached its limit on model calls or tokens",
-            )
+            raise ModelFailed("model.run_limit")
         deadline.check()
         with self._outside.calling(MODEL, ModelFailed):
             request, day = self._endpoint.request(instructions, data), self._outside.today()
@@ -76,10 +73,7 @@ class Allowance:
         with self._database.write() as connection:
             reserved = spending.reserve(connection, MODEL, day, most_calls, tokens, most_tokens)
         if not reserved:
-            raise ModelFailed(
-                zh="今天的模型额度已用完（XUANPIN_MODEL_CALLS_PER_DAY、XUANPIN_MODEL_TOKENS_PER_DAY）",
-                en="today's use of the model is spent (XUANPIN_MODEL_CALLS_PER_DAY, XUANPIN_MODEL_TOKENS_PER_DAY)",
-            )
+            raise ModelFailed("model.day_limit")
         self.usage = Usage(model_calls=self.usage.model_calls + 1, tokens=self.usage.tokens + tokens)
 
     def _correct(self, day: date, tokens: int) -> None:

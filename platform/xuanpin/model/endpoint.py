@@ -7,7 +7,7 @@ from typing import Any
 import httpx
 from pydantic import BaseModel, Field, ValidationError
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.model import ModelFailed, ModelSettings
 from xuanpin_pipelines.sources.live.http import HEADERS, NOT_UNDERSTOOD, Service, json_object
 from xuanpin_pipelines.sources.live.wire import Reply
@@ -58,18 +58,15 @@ class Endpoint:
         self._settings = settings
         self._service = Service(settings.model, settings.model_base_url, per_minute=0, key=settings.model_api_key)
 
-    def failure(self, cause: Phrase) -> ModelFailed:
-        said = self._service.failure(cause).phrase
-        return ModelFailed(said.zh, said.en)
+    def failure(self, cause: Remark) -> ModelFailed:
+        return ModelFailed(self._service.failure(cause).remark)
 
     def request(self, instructions: str, data: str) -> httpx.Request:
         key = self._service.secret
         if not (key.isascii() and key.isprintable()):
-            raise self.failure(
-                Phrase(zh="XUANPIN_MODEL_API_KEY 含有多余字符", en="XUANPIN_MODEL_API_KEY has stray characters")
-            )
+            raise self.failure(remark("model.bad_key"))
         if not (url := self._url()):
-            raise self.failure(Phrase(zh="XUANPIN_MODEL_BASE_URL 无效", en="XUANPIN_MODEL_BASE_URL is not valid"))
+            raise self.failure(remark("model.bad_address"))
         quirks = next((quirks for host, quirks in QUIRKS.items() if re.fullmatch(host, url.host)), Quirks())
         body = {
             "model": self._settings.model,
@@ -95,15 +92,10 @@ class Endpoint:
         """The answer, without the reasoning that some models put before it."""
         choice = completion.choices[0]
         if choice.message.refusal or choice.finish_reason == "content_filter":
-            raise self.failure(Phrase(zh="拒绝回答", en="declined to answer"))
+            raise self.failure(remark("model.declined"))
         answer = (choice.message.content or "").rpartition("</think>")[2].partition("<think>")[0].strip()
         if not answer and choice.finish_reason == "length":
-            raise self.failure(
-                Phrase(
-                    zh="还没开始回答就到了长度上限，请调大 XUANPIN_MODEL_REPLY_TOKENS",
-                    en="ran out of tokens before it answered: raise XUANPIN_MODEL_REPLY_TOKENS",
-                )
-            )
+            raise self.failure(remark("model.out_of_tokens"))
         return self._service.hide(answer)
 
     def _url(self) -> httpx.URL | None:

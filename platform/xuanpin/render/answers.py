@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from xuanpin.locales.words import Words
 from xuanpin.render.page import VERDICT_TONES, Fact, Tag
-from xuanpin.render.words import Words
 from xuanpin_contracts.crisis import Reassessment
 from xuanpin_contracts.profit import Profit, ProfitInput
 from xuanpin_contracts.report import Report, Verdict

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 
+from xuanpin.locales.words import UNKNOWN, Words
 from xuanpin.render.money_sections import columns
 from xuanpin.render.page import Block, Bullets, Chart, Conversation, Fact, Paragraph, Quotes, Tone, Voice, known, table
-from xuanpin.render.words import UNKNOWN, Words
 from xuanpin_contracts.decision import Competition
 from xuanpin_contracts.demand import Trend
 from xuanpin_contracts.evidence import Listing

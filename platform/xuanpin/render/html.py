@@ -8,13 +8,13 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from xuanpin.locales.words import UNKNOWN, Words
 from xuanpin.render import charts
 from xuanpin.render.layout import report_page
 from xuanpin.render.names import safe_name
 from xuanpin.render.page import Tag, stars
 from xuanpin.render.ranking import ranking_lines, ranking_notes, shortlist
 from xuanpin.render.text import printable
-from xuanpin.render.words import UNKNOWN, Words
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.report import RankingRow, Report
 

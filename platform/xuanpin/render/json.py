@@ -2,8 +2,8 @@
 
 from pydantic import BaseModel
 
+from xuanpin.locales.words import CHINA, Words
 from xuanpin.render.answers import narrative
-from xuanpin.render.words import CHINA, Words
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.report import Report
 

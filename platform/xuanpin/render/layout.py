@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 
+from xuanpin.locales.words import Words
 from xuanpin.render import evidence_sections, money_sections
 from xuanpin.render.answers import answers
 from xuanpin.render.page import VERDICT_TONES, Block, Bullets, Fact, Page, Paragraph, Section, score, stars
-from xuanpin.render.words import Words
 from xuanpin_contracts.base import Remark
 from xuanpin_contracts.report import Report
 

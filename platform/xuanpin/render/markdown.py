@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from xuanpin.locales.words import Words
 from xuanpin.render.charts import text_sparkline
 from xuanpin.render.layout import report_page
 from xuanpin.render.money_sections import columns
@@ -24,7 +25,6 @@ from xuanpin.render.page import (
 )
 from xuanpin.render.ranking import shortlist
 from xuanpin.render.text import plain, shorten
-from xuanpin.render.words import Words
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.report import RankingRow, Report
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from decimal import Decimal
 
+from xuanpin.locales.words import UNKNOWN, Words
 from xuanpin.render.answers import blocked_markets, quoted
 from xuanpin.render.page import Block, Bullets, Cell, Column, Fact, Paragraph, Step, Table, Tag, Tone, known, table
-from xuanpin.render.words import UNKNOWN, Words
 from xuanpin_contracts.decision import Gate
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.profit import Basis, Profit

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from xuanpin.render.words import UNKNOWN
+from xuanpin.locales.words import UNKNOWN
 from xuanpin_contracts.demand import Trend
 from xuanpin_contracts.report import Verdict
 

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from xuanpin.locales.words import UNKNOWN, Words
 from xuanpin.render.answers import verdict_tag
 from xuanpin.render.page import Tag, score
-from xuanpin.render.words import UNKNOWN, Words
 from xuanpin_contracts.report import RankingRow
 from xuanpin_pipelines.report.ranking import VERDICT_ORDER, fold_variants
 

@@ -10,6 +10,7 @@ from rich.measure import Measurement
 from rich.table import Table as Grid
 from rich.text import Text
 
+from xuanpin.locales.words import UNKNOWN, Words
 from xuanpin.render.answers import guessed, quoted
 from xuanpin.render.charts import text_sparkline
 from xuanpin.render.layout import report_page
@@ -32,7 +33,6 @@ from xuanpin.render.page import (
 )
 from xuanpin.render.ranking import Line, shortlist
 from xuanpin.render.text import plain
-from xuanpin.render.words import UNKNOWN, Words
 from xuanpin_contracts.profit import Profit
 from xuanpin_contracts.report import RankingRow, Report
 

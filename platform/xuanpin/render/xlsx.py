@@ -6,11 +6,11 @@ from typing import IO, Any
 
 from xlsxwriter import Workbook
 
+from xuanpin.locales.words import Words
 from xuanpin.render.answers import quoted, verdict_tag
 from xuanpin.render.money_sections import GOODS_LINE, standing
 from xuanpin.render.page import Tag
 from xuanpin.render.text import plain
-from xuanpin.render.words import Words
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.profit import Profit

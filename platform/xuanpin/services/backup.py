@@ -25,9 +25,9 @@ from xuanpin_pipelines.profit.terms import GATES_FILE, RATES_FILE, card_files
 def back_up(shop: Shop, path: Path) -> Manifest:
     """The file appears only when it is whole, and only its owner can read it."""
     if path.exists():
-        raise BadInput(zh=f"{printable(path)} 已存在，请换一个文件名", en=f"{printable(path)} exists: name a new file")
+        raise BadInput("error.file_exists", file=printable(path))
     if not path.parent.is_dir():
-        raise BadInput(zh=f"找不到文件夹 {printable(path.parent)}", en=f"there is no folder {printable(path.parent)}")
+        raise BadInput("error.no_folder", folder=printable(path.parent))
     with TemporaryDirectory(dir=path.parent, prefix=".backup-") as scratch:
         draft = Path(scratch, "draft")
         draft.touch(mode=0o600)

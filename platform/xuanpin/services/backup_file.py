@@ -57,10 +57,7 @@ class BackupFile:
         self._archive = archive
         stated = json.loads(self._read(MANIFEST))
         if stated["format"] > FORMAT or stated["revision"] > REVISION:
-            raise BadInput(
-                zh="这个备份来自更新版本的 xuanpin，请先升级 xuanpin",
-                en="this backup is from a newer release of xuanpin: upgrade xuanpin",
-            )
+            raise BadInput("error.newer_backup")
         self.manifest = Manifest.model_validate(stated)
 
     def check(self) -> None:
@@ -90,7 +87,7 @@ class BackupFile:
 def open_backup(path: Path) -> Iterator[BackupFile]:
     """Checked from end to end."""
     if not path.is_file():
-        raise BadInput(zh=f"找不到文件 {printable(path)}", en=f"there is no file {printable(path)}")
+        raise BadInput("error.no_file", path=printable(path))
     with path.open("rb") as stream:
         try:
             backup = BackupFile(ZipFile(stream))
@@ -101,7 +98,4 @@ def open_backup(path: Path) -> Iterator[BackupFile]:
 
 
 def damaged(path: Path) -> BadInput:
-    return BadInput(
-        zh=f"{printable(path)} 不是 xuanpin 的备份，或者已损坏。没有改动任何数据",
-        en=f"{printable(path)} is not a xuanpin backup, or is damaged. Nothing was changed",
-    )
+    return BadInput("error.damaged_backup", path=printable(path))

@@ -23,14 +23,6 @@ from xuanpin_risk.proposing import describe_events
 
 MAX_PAGE = 200
 _USUAL_WINDOW_HOURS = 24
-_FIELDS = {
-    "negative_ratio": ("负面占比应在 0 到 1 之间", "the negative ratio must lie between 0 and 1"),
-    "negative_notes": ("负面笔记数应是不小于 0 的整数", "negative_notes must be a whole number, 0 or more"),
-    "influencers": ("博主人数应是不小于 0 的整数", "influencers must be a whole number, 0 or more"),
-    "window_hours": ("时间范围应大于 0 小时", "window_hours must be above 0"),
-    "started_at": ("开始时间应带时区", "started_at must be a time with an offset"),
-    "hazards": ("没有这种安全问题", "that is not a kind of hazard"),
-}
 
 
 class Reported(NamedTuple):
@@ -75,11 +67,10 @@ def report_crisis(
         event = CrisisEvent(**dict(said) | fields | {"hazards": tuple(dict.fromkeys([*said.hazards, *hazards]))})
     except ValidationError as error:
         fault = error.errors()[0]
-        zh, en = _FIELDS[str(fault["loc"][0])]
-        raise BadInput(zh=f"{zh}：{fault['input']}", en=f"{en}: {fault['input']}") from error
+        raise BadInput(f"crisis_field.{fault['loc'][0]}", given=str(fault["input"])) from error
     hours_ago = (datetime.now(UTC) - event.started_at) / timedelta(hours=1) if event.started_at else 0
     if hours_ago < -1 or max(hours_ago, event.window_hours or 0) > MAX_WINDOW_HOURS:
-        raise BadInput(zh="危机的开始时间应在过去一年之内", en="a crisis must have started within the past year")
+        raise BadInput("error.crisis_start")
     return Reported(hear(shop, product_id, event), next(describe_events([event])))
 
 
@@ -140,7 +131,7 @@ def resolve(shop: Shop, product_id: str) -> Crisis:
         products.get(connection, product_id)
         crisis = crises.find_open(connection, product_id)
     if crisis is None:
-        raise NotFound(zh=f"{product_id} 没有未解除的危机", en=f"{product_id} has no open crisis")
+        raise NotFound("error.no_open_crisis", product_id=product_id)
     return resolve_crisis(shop, crisis.id)
 
 
@@ -167,7 +158,7 @@ def get_crisis(shop: Shop, crisis_id: str) -> Crisis:
     with shop.database.read() as connection:
         if crisis := crises.find(connection, crisis_id):
             return crisis
-    raise NotFound(zh=f"没有编号为 {crisis_id} 的危机", en=f"there is no crisis {crisis_id}")
+    raise NotFound("error.no_crisis", crisis_id=crisis_id)
 
 
 def list_crises(
@@ -180,13 +171,11 @@ def list_crises(
 ) -> CrisisPage:
     """Newest first. A page's `next` is the cursor of the page after it."""
     if not 1 <= limit <= MAX_PAGE:
-        raise BadInput(zh=f"limit 应在 1 到 {MAX_PAGE} 之间", en=f"limit must lie between 1 and {MAX_PAGE}")
+        raise BadInput("error.page_limit", limit=MAX_PAGE)
     with shop.database.read() as connection:
         after = crises.find(connection, cursor) if cursor else None
         if cursor and not after:
-            raise BadInput(
-                zh="cursor 无效，请从第一页重新开始", en="the cursor is not valid: start from the first page"
-            )
+            raise BadInput("error.bad_cursor")
         found = crises.page(connection, product_id=product_id, status=status, after=after, limit=limit + 1)
     return CrisisPage(found[:limit], found[limit - 1].id if len(found) > limit else None)
 

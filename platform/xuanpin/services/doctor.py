@@ -22,7 +22,7 @@ from xuanpin.services.sources import SourceState, source_states
 from xuanpin.settings import Settings, load_settings
 from xuanpin.shop import Shop
 from xuanpin.store import crises, runs, snapshot, workers
-from xuanpin_contracts.base import Contract, Phrase
+from xuanpin_contracts.base import Contract, Remark, remark
 from xuanpin_contracts.evidence import Note
 from xuanpin_pipelines.sentiment.labelling import classifier_version, label_notes
 
@@ -36,10 +36,10 @@ class Finding(Contract):
     check: str
     subject: str | None
     status: Status
-    message: Phrase
+    message: Remark
 
 
-Result = tuple[str | None, Status, Phrase]
+Result = tuple[str | None, Status, Remark]
 
 
 def examine(*, send_tests: bool = False) -> Iterator[Finding]:
@@ -79,16 +79,15 @@ def _failure(check: str, error: Exception) -> Finding:
     return Finding(check=check, subject=None, status="failed", message=explain(error))
 
 
-def _result(status: Status, zh: str, en: str, subject: str | None = None) -> Result:
-    return subject, status, Phrase(zh=zh, en=en)
+def _result(status: Status, code: str, subject: str | None = None, /, **params: object) -> Result:
+    return subject, status, remark(f"doctor.{code}", **params)
 
 
 def _settings(settings: Settings) -> Iterator[Result]:
-    markets, zone = ", ".join(settings.markets), settings.timezone
-    yield _result("ok", f"市场 {markets}，时区 {zone}", f"markets {markets}; time zone {zone}")
+    yield _result("ok", "settings", markets=settings.markets, zone=settings.timezone)
     known = {f"XUANPIN_{name.upper()}" for name in (*Settings.model_fields, "debug")}
     for name in sorted(name for name in os.environ if name.startswith("XUANPIN_") and name not in known):
-        yield _result("warning", "没有这项设置，是不是拼错了？", "no such setting: is it misspelt?", name)
+        yield _result("warning", "unknown_setting", name)
 
 
 def _home(settings: Settings) -> Iterator[Result]:
@@ -97,31 +96,29 @@ def _home(settings: Settings) -> Iterator[Result]:
     TemporaryFile(dir=home).close()
     free = shutil.disk_usage(home).free // 2**20
     status: Status = "warning" if free < LOW_DISK_MB else "ok"
-    yield _result(status, f"{home} 可写，剩余 {free:,} MB", f"{home} can be written; {free:,} MB free")
+    yield _result(status, "home", home=home, free=free)
 
 
 def _classifier(settings: Settings) -> Iterator[Result]:
     (note,) = label_notes([Note(id="trial", text="质量太差了，用了两天就坏了，千万别买")], settings)
     if note.label == "negative":
-        yield _result("ok", f"版本 {classifier_version(settings)}", f"version {classifier_version(settings)}")
+        yield _result("ok", "version", version=classifier_version(settings))
     else:
-        yield _result(
-            "failed", "没认出一条明显的差评，请重新安装", "it missed a plain complaint: install xuanpin again"
-        )
+        yield _result("failed", "classifier_broken")
 
 
 def _framework(package: str, module: str) -> Iterator[Result]:
     import_module(module)
-    yield _result("ok", f"版本 {version(package)}", f"version {version(package)}", package)
+    yield _result("ok", "version", package, version=version(package))
 
 
 def _database(shop: Shop) -> Iterator[Result]:
     if fault := snapshot.damage(shop.database):
-        yield _result("failed", f"已损坏，请从备份恢复（{fault}）", f"it is damaged: restore a backup ({fault})")
+        yield _result("failed", "damaged", fault=fault)
         return
     name = f"{'SQLite' if shop.database.is_sqlite else 'PostgreSQL'} {shop.database.url.database}"
     count = len(product_ids(shop))
-    yield _result("ok", f"{name}，{count:,} 个商品", f"{name}; products: {count:,}")
+    yield _result("ok", "database", name=name, count=count)
 
 
 def _terms(shop: Shop) -> Iterator[Result]:
@@ -129,15 +126,10 @@ def _terms(shop: Shop) -> Iterator[Result]:
     every = list_terms(shop.terms(), settings.home, settings, datetime.now(ZoneInfo(settings.timezone)).date())
     in_use = [file for file in every if file.market in (None, *settings.markets)]
     names, oldest = ", ".join(file.name for file in in_use), min(file.as_of for file in in_use)
-    yield _result("ok", f"{names}，最早的日期是 {oldest}", f"{names}; the oldest is dated {oldest}")
+    yield _result("ok", "terms", names=names, oldest=oldest)
     for file in in_use:
         if file.old:
-            yield _result(
-                "warning",
-                f"日期是 {file.as_of}，可能已过时。用 xuanpin cards copy {file.name} 复制出来核对",
-                f"dated {file.as_of}, and may be out of date. To check it: xuanpin cards copy {file.name}",
-                file.name,
-            )
+            yield _result("warning", "old_terms", file.name, as_of=file.as_of, name=file.name)
 
 
 def _source(settings: Settings, state: SourceState) -> Result:
@@ -145,17 +137,15 @@ def _source(settings: Settings, state: SourceState) -> Result:
     name, calls, cap = state.name, state.calls_today or 0, state.daily_cap
     if not state.configured:
         if settings.offline and name != MODEL:
-            return _result("off", "未启用，因为设置了 offline", "not in use, since offline is set", name)
-        return _result("off", "未启用", "not in use", name)
+            return _result("off", "offline", name)
+        return _result("off", "not_in_use", name)
     if error := state.last_error:
-        return _result("warning", error.zh.removeprefix(f"{name}："), error.en.removeprefix(f"{name}: "), name)
+        return name, "warning", error
     if cap is not None and calls >= cap:
-        return _result("warning", f"今天的 {cap} 次调用已用完", f"today's {cap} calls are used up", name)
+        return _result("warning", "used_up", name, cap=cap)
     if not state.last_success_at:
-        return _result("ok", "已启用，还没有调用过", "in use, and not yet called", name)
-    when = f"{state.last_success_at.astimezone(ZoneInfo(settings.timezone)):%Y-%m-%d %H:%M}"
-    zh, en = (f"；今天调用 {calls}/{cap} 次", f"; {calls} of today's {cap} calls made") if cap else ("", "")
-    return _result("ok", f"上次成功：{when}{zh}", f"last answered at {when}{en}", name)
+        return _result("ok", "not_called", name)
+    return _result("ok", "answered_today" if cap else "answered", name, at=state.last_success_at, calls=calls, cap=cap)
 
 
 def _workers(shop: Shop) -> Iterator[Result]:
@@ -163,25 +153,21 @@ def _workers(shop: Shop) -> Iterator[Result]:
         count = len(workers.alive(connection))
         waiting = runs.open_batches(connection) or crises.unsettled(connection)
     if count:
-        yield _result("ok", f"{count} 个在运行", f"{count} running")
+        yield _result("ok", "workers", count=count)
     elif waiting or list_schedules(shop):
-        yield _result(
-            "warning",
-            "有任务在等待，但没有工作进程。请运行 xuanpin serve",
-            "jobs or schedules are waiting and no worker is running: start xuanpin serve",
-        )
+        yield _result("warning", "jobs_waiting")
     else:
-        yield _result("off", "没有在运行；xuanpin serve 会启动一个", "none is running; xuanpin serve starts one")
+        yield _result("off", "no_worker")
 
 
 def _channels(shop: Shop, send_tests: bool) -> Iterator[Result]:
     states = channel_states(shop)
     if not states:
-        yield _result("failed" if send_tests else "off", "没有设置提醒渠道", "no alert channel is set")
+        yield _result("failed" if send_tests else "off", "no_channel")
     elif send_tests:
         for name, failure in send_test(shop).items():
-            yield (name, "failed", failure) if failure else _result("ok", "测试消息已发出", "a test was sent", name)
+            yield (name, "failed", failure) if failure else _result("ok", "test_sent", name)
     else:
         for state in states:
-            waiting = _result("ok", f"{state.waiting} 条待发送", f"{state.waiting} waiting to be sent", state.name)
+            waiting = _result("ok", "alerts_waiting", state.name, count=state.waiting)
             yield (state.name, "failed", state.last_error) if state.last_error else waiting

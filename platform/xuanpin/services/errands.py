@@ -108,10 +108,10 @@ class Errands:
             deadline.check()
             ending = {"kept": work(deadline, kept) or ""}
         except (NothingFound, ReplyRefused) as error:
-            ending = {"outcome": "nothing", "cause": error.phrase}
+            ending = {"outcome": "nothing", "cause": error.remark}
         except (SourceFailed, ModelFailed, OutOfTime) as error:
             wait = _AFTER_PUTTING_OFF if isinstance(error, PutOff) else errand.retry_after
-            ending = {"outcome": "failed", "cause": error.phrase, "retry_at": datetime.now(UTC) + wait}
+            ending = {"outcome": "failed", "cause": error.remark, "retry_at": datetime.now(UTC) + wait}
         done = Attempt(outcome="done", at=now, subject=errand.subject, setup=self._setup, kept=kept)
         attempt = done.model_copy(update=ending)
         with self._shop.database.write() as connection:

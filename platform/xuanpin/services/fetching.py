@@ -96,11 +96,7 @@ class FetchedEvidence(StoredEvidence):
 
         outside = self.shop.outside
         if source == AMAZON and not outside.may_fetch_a_page():
-            raise PutOff(
-                zh="Amazon：一次只读取几个商品页。请过一分钟再运行，或导入导出文件，或设置 XUANPIN_KEEPA_API_KEY",
-                en="Amazon: only a few pages are fetched at a time. "
-                "Run again in a minute, import an export, or set XUANPIN_KEEPA_API_KEY",
-            )
+            raise PutOff("source.page_queue")
         fetch_listing = keepa.fetch_listing if source == KEEPA else amazon.fetch_listing
         with outside.calling(source):
             return fetch_listing(outside.http, asin, site, deadline)

@@ -10,7 +10,7 @@ from xuanpin.digest import digest
 from xuanpin.services.ingest import Delivery, Ingested, Owner, already_ingested, describe, ingest
 from xuanpin.services.loading import load_file, printable
 from xuanpin.shop import Shop
-from xuanpin_contracts.base import Contract, Phrase
+from xuanpin_contracts.base import Contract, Remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Reading
 from xuanpin_pipelines.sources.files import DATA_SUFFIXES, Unrecognised, read_file
@@ -22,7 +22,7 @@ OUTPUT_MARKER = ".xuanpin-reports"
 
 class Failure(Contract):
     file: str
-    message: Phrase
+    message: Remark
 
 
 class Imported(Contract):
@@ -52,7 +52,7 @@ def import_paths(
     """Folders are read with their sub-folders. With `only_changed`, an unchanged sheet does not undo later edits."""
     for path in paths:
         if not path.exists():
-            raise BadInput(zh=f"找不到 {printable(path)}", en=f"{printable(path)} does not exist")
+            raise BadInput("error.no_path", path=printable(path))
     found = [item for path in paths for item in _find(path.resolve(), owner or Owner(), shop.settings.home)]
     return _import(shop, found, options, only_changed)
 
@@ -124,7 +124,7 @@ def _import(shop: Shop, found: Sequence[Incoming], options: ReadOptions, only_ch
             if item.optional and isinstance(error, Unrecognised):
                 skipped.append(item.name)
             else:
-                failures.append(Failure(file=item.name, message=error.phrase))
+                failures.append(Failure(file=item.name, message=error.remark))
     done += [ingest(shop, reading, delivery) for reading, delivery in listings]
     # A later file may have brought the products that an earlier one serves.
     described = [describe(shop, file.id) for file in done[:-1]] + done[-1:]

@@ -14,7 +14,7 @@ from xuanpin.services.watch import watch
 from xuanpin.shop import Shop
 from xuanpin.store import files, notes, products, records, tags
 from xuanpin.store.database import take_turns
-from xuanpin_contracts.base import Contract, Phrase
+from xuanpin_contracts.base import Contract, remark
 from xuanpin_contracts.evidence import EvidenceKind, Listing, Note, Problem, Reading, Record, TrendSeries
 from xuanpin_contracts.product import Candidate
 from xuanpin_pipelines.sentiment.labelling import label_notes
@@ -147,10 +147,7 @@ def _without_future_dates(reading: Reading) -> Reading:
         r.model_copy(update={"published_at": None}) if isinstance(r, Note) and r.id in future else r
         for r in reading.records
     )
-    message = Phrase(
-        zh=f"{len(future)} 条内容的发布时间在未来（如 {min(future)}），按无日期处理",
-        en=f"{len(future)} texts are dated in the future (such as {min(future)}) and are taken as undated",
-    )
+    message = remark("read.future_dates", count=len(future), example=min(future))
     return reading.model_copy(
         update={"records": tuple(undated), "problems": (*reading.problems, Problem(message=message))}
     )

@@ -23,10 +23,7 @@ def api_key(shop: Shop) -> str:
         _make(shop, path)
     key = path.read_text(encoding="utf-8-sig", errors="replace").strip()
     if not is_usable_key(key):
-        raise BadInput(
-            zh=f"{path} 里的密钥无法使用。删除这个文件，下次启动会生成新的",
-            en=f"the key in {path} cannot be used: delete the file, and a new one is made at the next start",
-        )
+        raise BadInput("error.bad_key_file", path=path)
     return key
 
 

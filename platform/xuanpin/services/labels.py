@@ -84,7 +84,7 @@ def correct_label(shop: Shop, product_id: str, note_id: str, label: Label) -> No
 
     wrong = [note for note in product_notes(shop, product_id)[1] if note_id in (note.id, notes.key_of(note))]
     if not wrong:
-        raise NotFound(zh=f"{product_id} 没有编号为 {note_id} 的笔记", en=f"{product_id} has no note {note_id}")
+        raise NotFound("error.no_note", product_id=product_id, note_id=note_id)
     ruling = {"label": label, "labelled_by": "seller", "confidence": None, "off_topic": False}
     right = _read_again(shop, [note.model_copy(update=ruling) for note in wrong])
     with shop.database.write() as connection:

@@ -16,9 +16,9 @@ def read_options(settings: Settings, encoding: str | None = None, currency: str 
         try:
             "a".encode(encoding)
         except (LookupError, ValueError):
-            raise BadInput(zh=f"不认识的编码：{encoding}", en=f"unknown encoding: {encoding}") from None
+            raise BadInput("error.unknown_encoding", encoding=encoding) from None
     if currency and not is_currency(currency.upper()):
-        raise BadInput(zh=f"不认识的币种：{currency}（例如 THB）", en=f"unknown currency: {currency} (try THB)")
+        raise BadInput("error.unknown_currency", currency=currency)
     return ReadOptions(
         encoding=encoding or None, currency=currency.upper() if currency else None, timezone=settings.timezone
     )
@@ -34,7 +34,7 @@ def load_file(path: Path) -> tuple[bytes, datetime]:
             return file.read(MAX_FILE_BYTES + 1), saved
     except OSError as error:
         name = printable(path)
-        raise BadInput(zh=f"无法打开 {name}：{error.strerror}", en=f"cannot open {name}: {error.strerror}") from error
+        raise BadInput("error.cannot_open", name=name, cause=error.strerror) from error
 
 
 def printable(path: Path | str) -> str:

@@ -89,10 +89,7 @@ def _claim(connection: Connection, name: str, payload: bytes) -> requests.Claim:
     if claim is None:
         requests.add(connection, name, claim := requests.Claim(digest(payload), now))
     if claim.payload_digest != digest(payload):
-        raise BadInput(
-            zh="这个 Idempotency-Key 已用于内容不同的请求，请换一个",
-            en="this Idempotency-Key was used for a different request: choose another",
-        )
+        raise BadInput("error.idempotency_key_reused")
     return claim
 
 

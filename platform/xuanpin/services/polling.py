@@ -53,7 +53,7 @@ def search(shop: Shop, errands: Errands, keyword: str, fresh_for: timedelta) -> 
         with shop.outside.calling(TIKHUB):
             found = search_notes(shop.outside.http, keyword, known, deadline)
         if not found.notes:
-            raise NothingFound(zh=f"小红书上搜不到“{keyword}”", en=f'Xiaohongshu has no notes on "{keyword}"')
+            raise NothingFound("source.no_notes", keyword=keyword)
         news = tuple(note for note in found.notes if note.id not in known or known[note.id] != note.likes)
         covers = (found.start, found.end) if found.start else None
         delivery = Delivery(TIKHUB, f"search:{fold(keyword)}", str(found.end), covers=covers, searched=keyword)

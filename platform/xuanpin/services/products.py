@@ -31,10 +31,7 @@ def identify(shop: Shop, text: str) -> Candidate:
         if known := products.find(connection, text):
             return known.sheet
     if not (found := parse_asin(text)):
-        raise BadInput(
-            zh=f"{text} 不是已有的文件、文件夹或商品，也不是 ASIN 或亚马逊商品链接",
-            en=f"{text} is no file, folder or product, and no ASIN or Amazon product link",
-        )
+        raise BadInput("error.unknown_target", text=text)
     asin, site = found
     named = Candidate(product_id=asin, asin=asin)
     return named.model_copy(update={"site": site}) if site else named
@@ -55,7 +52,7 @@ def edit_product(shop: Shop, product_id: str, cells: Mapping[str, str]) -> Candi
         take_turns(connection, "evidence")
         edited = edit_candidate(products.get(connection, product_id, lock=True).sheet, cells)
         if edited.product_id != product_id:
-            raise BadInput(zh="商品编号不能修改", en="a product's id never changes")
+            raise BadInput("error.id_is_fixed")
         product = products.put(connection, Candidate(**dict(edited)))
         notes.learn_keywords(connection, product.keywords)
     watch(shop, [product_id])
@@ -84,14 +81,12 @@ def unmatched_files(shop: Shop) -> list[Ingested]:
 def assign_file(shop: Shop, file_id: int, *, product: str | None = None, group: str | None = None) -> Ingested:
     """Says whose a stored file is, as `--product` or `--group` would have at its import."""
     if bool(product) == bool(group):
-        raise BadInput(zh="请指定商品或品类其中之一", en="name either a product or a group")
+        raise BadInput("error.product_or_group")
     with shop.database.write() as connection:
         take_turns(connection, "evidence")
         file = files.get(connection, file_id)
         if file.kind == "candidates" or (file.kind == "listings" and file.records > 1):
-            raise BadInput(
-                zh=f"{file.name} 是商品清单，不能指派", en=f"{file.name} is a list of products, and cannot be assigned"
-            )
+            raise BadInput("error.list_not_assignable", name=file.name)
         if product:
             products.get(connection, product)
         owner = Owner(product=product, group=group).tags()

@@ -49,7 +49,7 @@ def calculate(
 ) -> Calculation:
     """A bare price is in the card's currency, a bare cost in yuan. `card` may be a file: check a request's first."""
     if baseline_ratio and not negative_ratio:
-        raise BadInput(zh="危机前的负面占比要和现在的负面占比一起给出", en="a baseline ratio needs a negative ratio")
+        raise BadInput("error.baseline_alone")
     terms = terms.with_cards([card])
     ((name, picked),) = terms.cards.items()
     product = Candidate.model_validate(
@@ -73,7 +73,7 @@ def calculate(
         baseline_ratio=parse_ratio(baseline_ratio) if baseline_ratio else None,
     )
     if profit is None:
-        raise BadInput(zh=f"售价必须大于 0：{price}", en=f"the price must be more than 0: {price}")
+        raise BadInput("error.price_not_positive", price=price)
     return Calculation(profit, assess_profit(product, None, None, (), terms=terms, policy=policy, today=today).warnings)
 
 
@@ -111,20 +111,13 @@ def copy_terms(home: Path, name: str) -> Path:
     source = bundled.get(name.strip().lower().removesuffix(".toml"))
     if source is None:
         known = ", ".join(bundled)
-        raise NotFound(
-            zh=f"没有名为 {name} 的内置文件。可用：{known}", en=f"nothing bundled is named {name}. Use one of {known}"
-        )
+        raise NotFound("error.nothing_bundled", name=name, known=known)
     copy = card_files(home).get(source.stem) or home / source.relative_to(BUNDLED)
     if copy.exists():
-        raise BadInput(
-            zh=f"{copy} 已经存在，直接编辑即可；想恢复内置的版本就删掉它",
-            en=f"{copy} is already there. Edit it, or delete it to go back to the bundled one",
-        )
+        raise BadInput("error.already_copied", copy=copy)
     try:
         home.mkdir(parents=True, exist_ok=True, mode=0o700)
         copy.parent.mkdir(exist_ok=True)
         return Path(shutil.copyfile(source, copy))
     except OSError as error:
-        raise StoreFailed(
-            zh=f"无法写入 {copy}：{error.strerror}", en=f"cannot write {copy}: {error.strerror}"
-        ) from error
+        raise StoreFailed("error.cannot_write", copy=copy, cause=error.strerror) from error

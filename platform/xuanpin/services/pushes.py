@@ -42,13 +42,10 @@ def _read(shop: Shop, document: str) -> Reading:
         return Reading(kind="notes", format="json", records=())
     reading = notes_from_json(parsed, read_options(shop.settings))
     if reading is None:
-        raise BadInput(
-            zh="请求体应是笔记的 JSON 列表，每条至少有 text",
-            en="the body must be a JSON list of notes, each with a text",
-        )
+        raise BadInput("error.not_a_note_list")
     if reading.problems and not reading.records:
         cause = reading.problems[0].message
-        raise BadInput(zh=f"没有一条笔记可用：{cause.zh}", en=f"none of the notes can be used: {cause.en}")
+        raise BadInput("error.no_usable_note", cause=cause)
     return reading
 
 
@@ -58,8 +55,5 @@ def _span(start: datetime | None, end: datetime | None) -> Span | None:
     now = datetime.now(UTC)
     end = end or now
     if start is None or not now - OLDEST_SPAN <= start < end <= now + CLOCK_ERROR:
-        raise BadInput(
-            zh="covered_from 必须给出且早于 covered_to，两者都应在过去一年之内",
-            en="covered_from must be given and come before covered_to, and both must lie within the past year",
-        )
+        raise BadInput("error.covered_span")
     return min(start, now), min(end, now)

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from xuanpin.settings import Settings
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.detection import Replay
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Note, Problem
@@ -13,10 +13,7 @@ from xuanpin_pipelines.sources.options import ReadOptions
 from xuanpin_risk.detector_traffic import Traffic, from_counts, from_notes
 from xuanpin_risk.watch import alerts, moment
 
-_WANTED = Phrase(
-    zh="只能回放笔记文件，或表头为 timestamp,value 的数量表",
-    en="only a notes file, or a table of counts headed timestamp,value, can be replayed",
-)
+_WANTED = remark("replay.wanted")
 
 
 def replay_file(name: str, data: bytes, options: ReadOptions, settings: Settings) -> Replay:
@@ -51,28 +48,20 @@ def _read_notes(
     try:
         reading = read_file(name, data, options)
     except Unrecognised:
-        raise BadInput(zh=_WANTED.zh, en=_WANTED.en) from None
+        raise BadInput(_WANTED) from None
     except BadInput as error:
-        raise BadInput(zh=f"{error.phrase.zh}（{_WANTED.zh}）", en=f"{error.phrase.en} ({_WANTED.en})") from error
+        raise BadInput("replay.unreadable", cause=error.remark, wanted=_WANTED) from error
     if reading.kind != "notes":
-        raise BadInput(zh=_WANTED.zh, en=_WANTED.en)
+        raise BadInput(_WANTED)
     tomorrow = datetime.now(UTC) + timedelta(days=1)
     dated = [r for r in reading.records if isinstance(r, Note) and r.published_at and r.published_at <= tomorrow]
     times = [note.published_at for note in dated if note.published_at]
     if not times:
-        raise BadInput(
-            zh="这些笔记没有可用的发布时间（published_at），无法回放",
-            en="no note has a usable publish time (published_at), so there is nothing to replay",
-        )
+        raise BadInput("replay.no_times")
     labelled = label_notes(dated, settings)
     problems = list(reading.problems)
     if undated := len(reading.records) - len(dated):
-        zh, en = "条内容没有发布时间或时间在未来，未计入", "texts are undated or dated in the future, and were left out"
-        problems.append(Problem(message=Phrase(zh=f"{undated} {zh}", en=f"{undated} {en}")))
+        problems.append(Problem(message=remark("replay.undated", count=undated)))
     if unread := sum(note.label is None for note in labelled):
-        zh, en = (
-            "条内容判断不了褒贬，未计入。可在 label 列注明",
-            "texts could not be judged, and were left out: give a label",
-        )
-        problems.append(Problem(message=Phrase(zh=f"{unread} {zh}", en=f"{unread} {en}")))
+        problems.append(Problem(message=remark("replay.unread", count=unread)))
     return from_notes(labelled, [(min(times), max(times))]), tuple(problems)

@@ -19,9 +19,7 @@ def version_count(shop: Shop, product_id: str) -> int:
 def latest_version(shop: Shop, product_id: str) -> int:
     if version := version_count(shop, product_id):
         return version
-    raise NotFound(
-        zh=f"{product_id} 还没有报告，请先运行 xuanpin report", en=f"{product_id} has no report yet: run xuanpin report"
-    )
+    raise NotFound("error.no_report", product_id=product_id)
 
 
 def get_report(shop: Shop, product_id: str, version: int | None = None) -> Report:
@@ -31,10 +29,7 @@ def get_report(shop: Shop, product_id: str, version: int | None = None) -> Repor
         if report := reports.find(connection, product_id, number):
             return report
     newest = latest_version(shop, product_id)
-    raise NotFound(
-        zh=f"{product_id} 没有第 {version} 版报告，最新是第 {newest} 版",
-        en=f"{product_id} has no version {version}: its latest is {newest}",
-    )
+    raise NotFound("error.no_version", product_id=product_id, version=version, newest=newest)
 
 
 def ranking(shop: Shop, only: Collection[str] | None = None) -> list[RankingRow]:

@@ -51,16 +51,10 @@ def restore(settings: Settings, path: Path, *, replace: bool = False) -> Restore
 
 def _check_target(connection: Connection, home: Path, files: Mapping[str, bytes], replace: bool) -> None:
     if workers.alive(connection):
-        raise BadInput(
-            zh="请先停止 xuanpin serve 和所有 worker。如果刚刚停止，请稍等再试",
-            en="stop xuanpin serve and every worker first. If you just have, try again in a moment",
-        )
+        raise BadInput("error.workers_running")
     overwrites = any((home / name).exists() for name in files if name != SETTINGS_SET_ASIDE)
     if not replace and (overwrites or snapshot.holds_data(connection)):
-        raise BadInput(
-            zh="这个店铺已有数据。要用备份覆盖它，请加上 --replace",
-            en="this shop already holds data. To put the backup in its place, add --replace",
-        )
+        raise BadInput("error.shop_not_empty")
 
 
 def _load(connection: Connection, backup: BackupFile) -> None:
@@ -84,10 +78,7 @@ def _files_to_write(backup: BackupFile, home: Path) -> dict[str, bytes]:
         files[SETTINGS_SET_ASIDE] = files.pop(FILE_NAME)
     for target in (home / name for name in files):
         if target.is_dir() or not target.parent.resolve().is_relative_to(home.resolve()):
-            raise BadInput(
-                zh=f"无法写入 {target}：它是文件夹，或链接到了 {home} 之外",
-                en=f"cannot write {target}: it is a folder, or is linked to a place outside {home}",
-            )
+            raise BadInput("error.target_outside_home", target=target, home=home)
     return files
 
 
@@ -117,10 +108,7 @@ def _without_damage(settings: Settings, replace: bool) -> Iterator[Path | None]:
         yield None
         return
     if not replace:
-        raise BadInput(
-            zh=f"{file} 已损坏。加上 --replace 会把它改名保留，再恢复备份",
-            en=f"{file} is damaged. With --replace it is kept under another name, and the backup is restored",
-        )
+        raise BadInput("error.damaged_database", file=file)
     aside = file.with_name(f"{file.name}.damaged-{datetime.now(UTC):%Y%m%d-%H%M%S}")
     _move_database(file, aside)
     try:

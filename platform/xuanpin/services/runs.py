@@ -13,7 +13,7 @@ from xuanpin.shop import Shop
 from xuanpin.store import crises, products, runs
 from xuanpin.store.runs import Failures
 from xuanpin.store.runs import Run as Run
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark
 from xuanpin_contracts.errors import NotFound, StoreFailed, TooLarge
 from xuanpin_pipelines.runner import run_each
 from xuanpin_pipelines.sources.options import MAX_PRODUCTS as MAX_PRODUCTS
@@ -29,15 +29,12 @@ LAST_SINGLE_BATCHES = 32
 class Outcome(NamedTuple, Generic[Result]):
     product_id: str
     result: Result | None
-    failure: Phrase | None
+    failure: Remark | None
 
 
 def check_run_size(count: int) -> None:
     if count > MAX_PRODUCTS:
-        raise TooLarge(
-            zh=f"一次最多分析 {MAX_PRODUCTS:,} 个商品，这次有 {count:,} 个",
-            en=f"a run takes at most {MAX_PRODUCTS:,} products, and this one has {count:,}",
-        )
+        raise TooLarge("error.run_too_large", limit=MAX_PRODUCTS, count=count)
 
 
 def unsettled_products(shop: Shop) -> list[str]:
@@ -84,7 +81,7 @@ def add_run(
     versions = runs.latest_versions(connection)
     for product_id in ids:
         if product_id not in versions:
-            raise NotFound(zh=f"没有编号为 {product_id} 的商品", en=f"there is no product {product_id}")
+            raise NotFound("error.no_product", product_id=product_id)
     run = Run(
         id=uuid4().hex[:16],
         status="queued" if ids else "finished",
@@ -120,7 +117,7 @@ def get_run(shop: Shop, run_id: str) -> Run:
     with shop.database.read() as connection:
         if run := runs.find(connection, run_id):
             return run
-    raise NotFound(zh=f"没有编号为 {run_id} 的任务", en=f"there is no run {run_id}")
+    raise NotFound("error.no_run", run_id=run_id)
 
 
 def list_runs(shop: Shop, limit: int = 20, *, schedule: str | None = None) -> list[Run]:

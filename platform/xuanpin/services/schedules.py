@@ -25,21 +25,15 @@ MAX_CRON = 200
 def add_schedule(shop: Shop, name: str, cron: str, timezone: str | None = None, path: Path | None = None) -> Schedule:
     """A run of every product at each tick, after importing `path`. The zone is the shop's unless one is given."""
     if not (0 < len(name) <= MAX_NAME and name == name.strip(" .") and name.isprintable()) or {*name} & {*"/:"}:
-        raise BadInput(
-            zh=f"定时任务的名称应为 1 到 {MAX_NAME} 个字，不含 / 和 :，首尾不能是空格或句点",
-            en=f"a schedule's name takes 1 to {MAX_NAME} characters, no / or :, and no space or dot at either end",
-        )
+        raise BadInput("error.schedule_name", limit=MAX_NAME)
     cron, timezone = " ".join(cron.split()), timezone or shop.settings.timezone
     next_at = next_tick(cron, timezone, datetime.now(UTC))
     schedule = Schedule(name=name, cron=cron, timezone=timezone, path=_folder(path) if path else None, next_at=next_at)
     with queueing(shop) as (connection, jobs):
         if len(schedules.every(connection)) >= MAX_SCHEDULES:
-            raise TooLarge(zh=f"定时任务最多 {MAX_SCHEDULES} 个", en=f"there can be at most {MAX_SCHEDULES} schedules")
+            raise TooLarge("error.too_many_schedules", limit=MAX_SCHEDULES)
         if not schedules.add(connection, schedule):
-            raise BadInput(
-                zh=f"已有名为 {name} 的定时任务，请先删除它或换个名称",
-                en=f"there is already a schedule {name}: remove it, or choose another name",
-            )
+            raise BadInput("error.schedule_exists", name=name)
         jobs.append(tick_job(schedule))
     return schedule
 
@@ -53,7 +47,7 @@ def remove_schedule(shop: Shop, name: str) -> None:
     """A run that it has already started goes on."""
     with shop.database.write() as connection:
         if not schedules.remove(connection, name):
-            raise NotFound(zh=f"没有名为 {name} 的定时任务", en=f"there is no schedule {name}")
+            raise NotFound("error.no_schedule", name=name)
     withdraw(shop, "tick", name)
 
 
@@ -66,15 +60,8 @@ def next_tick(cron: str, timezone: str, after: datetime) -> datetime:
     try:
         zone = ZoneInfo(timezone)
     except (ZoneInfoNotFoundError, OSError, ValueError):
-        raise BadInput(
-            zh=f"不认识的时区：{timezone}（例如 Asia/Shanghai）",
-            en=f"unknown time zone: {timezone} (try Asia/Shanghai)",
-        ) from None
-    unreadable = BadInput(
-        zh=f"无法按 cron“{cron[:MAX_CRON]}”排定时间。应依次写分、时、日、月、星期，例如 7 9 * * * 是每天 09:07",
-        en=f'the cron "{cron[:MAX_CRON]}" names no time. Give minute, hour, day, month and weekday: '
-        "7 9 * * * is 09:07 every day",
-    )
+        raise BadInput("error.unknown_time_zone", timezone=timezone) from None
+    unreadable = BadInput("error.bad_cron", cron=cron[:MAX_CRON])
     if len(cron) > MAX_CRON or len(cron.split()) != 5:
         raise unreadable
     try:
@@ -86,5 +73,5 @@ def next_tick(cron: str, timezone: str, after: datetime) -> datetime:
 def _folder(path: Path) -> str:
     folder = path.expanduser().absolute()
     if not folder.is_dir() or printable(folder) != str(folder):
-        raise BadInput(zh=f"找不到文件夹 {printable(folder)}", en=f"there is no folder {printable(folder)}")
+        raise BadInput("error.no_folder", folder=printable(folder))
     return str(folder)

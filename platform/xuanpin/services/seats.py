@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import get_args
 
 from xuanpin.digest import digest
+from xuanpin.locales.words import Words
 from xuanpin.render.answers import answers, risks
-from xuanpin.render.words import Words
 from xuanpin.services.errands import Errand, Errands, Work
 from xuanpin.services.labels import keep_readings, unread_by_model
 from xuanpin.services.watch import watch

@@ -5,7 +5,7 @@ from pydantic import AwareDatetime
 from xuanpin.outside import AMAZON, KEEPA, MODEL, RATES, SERPAPI, TIKHUB
 from xuanpin.shop import Shop
 from xuanpin.store import spending
-from xuanpin_contracts.base import Contract, Phrase
+from xuanpin_contracts.base import Contract, Remark
 
 
 class SourceState(Contract):
@@ -14,7 +14,7 @@ class SourceState(Contract):
     name: str
     configured: bool
     last_success_at: AwareDatetime | None
-    last_error: Phrase | None
+    last_error: Remark | None
     calls_today: int | None
     daily_cap: int | None
     tokens_today: int | None = None

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, select
 
 from xuanpin.store.database import upsert
 from xuanpin.store.live_tables import attempts
-from xuanpin_contracts.base import Contract, Phrase
+from xuanpin_contracts.base import Contract, Remark
 
 
 class Attempt(Contract):
@@ -17,7 +17,7 @@ class Attempt(Contract):
     subject: str
     setup: str
     """A digest of the settings, so that a failure is forgotten as soon as a key or an address is corrected."""
-    cause: Phrase | None = None
+    cause: Remark | None = None
     retry_at: AwareDatetime | None = None
     kept: str = ""
     """What the last success left for next time."""

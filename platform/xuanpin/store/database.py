@@ -13,13 +13,13 @@ from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
 from xuanpin_contracts.errors import StoreFailed
 
 _SQLITE_FAILURES = {
-    sqlite3.SQLITE_FULL: ("磁盘已满，请腾出空间后重试", "the disk is full: free some space and try again"),
-    sqlite3.SQLITE_IOERR: ("磁盘读写失败，可能已满", "the disk could not be read or written, and may be full"),
-    sqlite3.SQLITE_READONLY: ("数据库只读，请检查权限", "it is read-only: check the permissions"),
-    sqlite3.SQLITE_CANTOPEN: ("无法打开，请检查路径和权限", "it cannot be opened: check the path and the permissions"),
-    sqlite3.SQLITE_BUSY: ("被其他程序锁定，请稍后重试", "another program has it locked: try again later"),
-    sqlite3.SQLITE_CORRUPT: ("文件已损坏，请从备份恢复", "it is damaged: restore a backup"),
-    sqlite3.SQLITE_NOTADB: ("文件已损坏，请从备份恢复", "it is damaged: restore a backup"),
+    sqlite3.SQLITE_FULL: "full",
+    sqlite3.SQLITE_IOERR: "io",
+    sqlite3.SQLITE_READONLY: "read_only",
+    sqlite3.SQLITE_CANTOPEN: "cannot_open",
+    sqlite3.SQLITE_BUSY: "locked",
+    sqlite3.SQLITE_CORRUPT: "damaged",
+    sqlite3.SQLITE_NOTADB: "damaged",
 }
 
 
@@ -74,13 +74,10 @@ class Database:
         if self.is_sqlite:
             cause = _SQLITE_FAILURES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF)
         elif isinstance(error, OperationalError | InterfaceError):
-            cause = (str(error.orig).partition("\n")[0],) * 2
+            cause = str(error.orig).partition("\n")[0]
         else:
             cause = None
-        name = self.url.database
-        return cause and StoreFailed(
-            zh=f"数据库 {name} 无法使用：{cause[0]}", en=f"the database {name} cannot be used: {cause[1]}"
-        )
+        return StoreFailed("error.database", name=self.url.database, cause=cause) if cause else None
 
 
 def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:

@@ -43,7 +43,7 @@ def find(connection: Connection, key: str) -> File | None:
 def get(connection: Connection, file_id: int) -> File:
     if 0 < file_id < 2**63 and (found := _select(connection, files.c.id == file_id)):
         return found[0]
-    raise NotFound(zh=f"没有编号为 {file_id} 的文件", en=f"there is no file {file_id}")
+    raise NotFound("error.no_stored_file", file_id=file_id)
 
 
 def begin(connection: Connection, key: str, name: str, reading: Reading) -> int:

@@ -59,7 +59,7 @@ def find(connection: Connection, product_id: str, *, lock: bool = False) -> Prod
 def get(connection: Connection, product_id: str, *, lock: bool = False) -> Product:
     if product := find(connection, product_id, lock=lock):
         return product
-    raise NotFound(zh=f"没有编号为 {product_id} 的商品", en=f"there is no product {product_id}")
+    raise NotFound("error.no_product", product_id=product_id)
 
 
 def put(connection: Connection, row: Candidate, folder_group: str | None = None) -> Candidate:

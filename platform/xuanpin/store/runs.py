@@ -9,9 +9,9 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from xuanpin.store.job_tables import run_products, runs
 from xuanpin.store.tables import products, ranking
-from xuanpin_contracts.base import Contract, Phrase
+from xuanpin_contracts.base import Contract, Remark
 
-Failures = list[tuple[str, Phrase]]
+Failures = list[tuple[str, Remark]]
 
 
 class Run(Contract):
@@ -87,10 +87,10 @@ def begin_batch(connection: Connection, run_id: str, batch: int) -> list[str]:
     return sorted(connection.scalars(select(run_products.c.product_id).where(*these)))
 
 
-def record(connection: Connection, run_id: str, batch: int, product_id: str, outcome: int | Phrase) -> None:
+def record(connection: Connection, run_id: str, batch: int, product_id: str, outcome: int | Remark) -> None:
     """The product's version, or its failure. Only the first outcome counts."""
-    failed = isinstance(outcome, Phrase)
-    values = {"failure": outcome.model_dump_json()} if isinstance(outcome, Phrase) else {"version": outcome}
+    failed = isinstance(outcome, Remark)
+    values = {"failure": outcome.model_dump_json()} if isinstance(outcome, Remark) else {"version": outcome}
     if connection.execute(_SET_OUTCOME, {"run": run_id, "number": batch, "product": product_id} | values).rowcount:
         connection.execute(_COUNT_OUTCOME, {"run": run_id, "more_done": int(not failed), "more_failed": int(failed)})
 
@@ -108,7 +108,7 @@ def failures(connection: Connection, run_id: str) -> Failures:
         run_products.c.run_id == run_id, run_products.c.failure.is_not(None)
     )
     of_products = connection.execute(query.order_by(run_products.c.product_id))
-    return _FAILURES.validate_json(of_files) + [(name, Phrase.model_validate_json(why)) for name, why in of_products]
+    return _FAILURES.validate_json(of_files) + [(name, Remark.model_validate_json(why)) for name, why in of_products]
 
 
 def end(connection: Connection, run_id: str, status: Literal["finished", "cancelled"]) -> bool:

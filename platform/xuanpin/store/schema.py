@@ -24,10 +24,7 @@ def migrate(database: Database) -> None:
     if stored == REVISION:
         return
     if stored and stored > REVISION:
-        raise StoreFailed(
-            zh=f"数据库来自更新版本的 xuanpin（格式 {stored}），请先升级 xuanpin",
-            en=f"the database is from a newer release of xuanpin (format {stored}): upgrade xuanpin",
-        )
+        raise StoreFailed("error.newer_database", stored=stored)
     with database.write() as connection:
         take_turns(connection, "schema")
         upgrade(connection)

@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select, update
 
 from xuanpin.store.database import upsert
 from xuanpin.store.live_tables import source_health, spending
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark
 
 
 def reserve(
@@ -35,7 +35,7 @@ def on_day(connection: Connection, day: date) -> dict[str, tuple[int, int]]:
     return {row.source: (row.calls, row.tokens) for row in rows}
 
 
-def note_answer(connection: Connection, source: str, error: Phrase | None) -> None:
+def note_answer(connection: Connection, source: str, error: Remark | None) -> None:
     """A success clears the last error."""
     values: dict[str, object] = {"last_error": error and error.model_dump_json()}
     if not error:
@@ -44,9 +44,9 @@ def note_answer(connection: Connection, source: str, error: Phrase | None) -> No
     connection.execute(insert.on_conflict_do_update(index_elements=["source"], set_=values))
 
 
-def health(connection: Connection) -> dict[str, tuple[datetime | None, Phrase | None]]:
+def health(connection: Connection) -> dict[str, tuple[datetime | None, Remark | None]]:
     """Each source's last success, and its error since."""
     return {
-        row.source: (row.last_success_at, Phrase.model_validate_json(row.last_error) if row.last_error else None)
+        row.source: (row.last_success_at, Remark.model_validate_json(row.last_error) if row.last_error else None)
         for row in connection.execute(select(source_health))
     }

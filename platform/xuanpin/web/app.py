@@ -34,4 +34,4 @@ def add_pages(app: FastAPI, shop: Shop) -> None:
 
 
 def _no_such_page(visit: Visit) -> Response:
-    raise NotFound(zh="没有这个页面", en="there is no such page")
+    raise NotFound("web.error.no_page")

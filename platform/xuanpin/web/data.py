@@ -46,7 +46,7 @@ def upload(visit: Visit) -> Response:
     files = [file for file in visit.form.getlist("files") if isinstance(file, UploadFile) and file.filename]
     try:
         if not files:
-            raise BadInput(zh="请先选择文件", en="choose a file first")
+            raise BadInput("web.error.choose_file")
         options = read_options(shop.settings, visit.typed("encoding"), visit.typed("currency"))
         if product_id := visit.typed("product"):
             get_product(shop, product_id)  # A mistyped id would take the files, and no report would show them.
@@ -64,12 +64,9 @@ def paste(visit: Visit) -> Response:
     pasted = re.findall(r"https?://\S+|[^\s,，;；、]+", visit.typed("asins"))
     try:
         if not pasted:
-            raise BadInput(zh="请先粘贴 ASIN 或亚马逊商品链接", en="paste an ASIN or an Amazon product link first")
+            raise BadInput("web.error.paste_first")
         if len(pasted) > MAX_PASTED:
-            raise TooLarge(
-                zh=f"一次最多粘贴 {MAX_PASTED:,} 个，更多的请放进候选表上传",
-                en=f"paste at most {MAX_PASTED:,} at a time, or upload them in a candidates sheet",
-            )
+            raise TooLarge("web.error.too_many_pasted", limit=MAX_PASTED)
         products = [identify(visit.shop, text) for text in pasted]
     except BadInput as error:
         return data_page(visit, error)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from xuanpin.locales.words import Words
 from xuanpin.render.page import Column, Table, table
 from xuanpin.render.text import shorten
-from xuanpin.render.words import Words
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.evidence import EvidenceKind
 from xuanpin_contracts.money import MARKET_CURRENCY

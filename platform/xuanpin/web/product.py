@@ -93,7 +93,7 @@ def notes_page(visit: Visit, product_id: str) -> Response:
 def relabel(visit: Visit, product_id: str) -> Response:
     label = next((label for label in LABELS if label == visit.typed("label")), None)
     if label is None:
-        raise BadInput(zh="请选择负面、中性或正面", en="choose negative, neutral or positive")
+        raise BadInput("web.error.choose_label")
     correct_label(visit.shop, product_id, visit.typed("note"), label)
     settle(visit.shop, product_id)
     follow_up(visit.shop)

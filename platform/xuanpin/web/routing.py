@@ -67,13 +67,13 @@ class Page:
         except ClientDisconnect:
             response = Response(status_code=400)
         except Refusal as error:
-            cause = error.phrase.say(visit.words.language)
+            cause = visit.words(error.remark)
             response = await run_in_threadpool(error_page, visit, error.status_code, cause)
         except HTTPException as error:
             cause = visit.words("web.error.form", n=MAX_UPLOADS)
             response = await run_in_threadpool(error_page, visit, error.status_code, cause)
         except Exception as error:
-            cause = explain(error).say(visit.words.language)
+            cause = visit.words(explain(error))
             response = await run_in_threadpool(error_page, visit, status_of(error), cause)
         finally:
             await request.close()
@@ -123,4 +123,4 @@ def _refuse_nul(visit: Visit) -> None:
     sent = [visit.request.scope["path"], *visit.request.query_params.values()]
     sent += [value if isinstance(value, str) else value.filename or "" for _, value in visit.form.multi_items()]
     if any("\0" in text for text in sent):
-        raise BadInput(zh="内容里有无效字符（NUL）", en="what was sent holds an invalid character (NUL)")
+        raise BadInput("web.error.nul")

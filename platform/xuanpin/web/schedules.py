@@ -4,7 +4,7 @@ import re
 
 from starlette.responses import Response
 
-from xuanpin.render.words import Words
+from xuanpin.locales.words import Words
 from xuanpin.services.schedules import add_schedule, list_schedules, remove_schedule
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, redirect, url
@@ -40,7 +40,7 @@ def remove(visit: Visit) -> Response:
 def _cron(days: str, time: str) -> str:
     clock = re.fullmatch("([01]?[0-9]|2[0-3])[:：]([0-5][0-9])", time)
     if days not in DAYS or not clock:
-        raise BadInput(zh="请选择哪几天，并填写时间（如 09:07）", en="choose the days, and give a time such as 09:07")
+        raise BadInput("web.error.choose_time")
     return f"{int(clock[2])} {int(clock[1])} {DAYS[days]}"
 
 

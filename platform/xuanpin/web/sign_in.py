@@ -28,7 +28,7 @@ def sign_in_page(visit: Visit) -> Response:
         return _let_in(visit)
     if visit.signed_in:
         return redirect(_destination(visit))
-    spent = BadInput(zh="这个链接已经用过或已过期，请输入密钥", en="That link is used or has expired: enter the key")
+    spent = BadInput("web.error.link_used")
     return visit.show("sign_in", refused=spent if token else None)
 
 
@@ -36,7 +36,7 @@ def sign_in_page(visit: Visit) -> Response:
 def sign_in(visit: Visit) -> Response:
     if passes.is_the_key(visit.shop, visit.typed("key")):
         return _let_in(visit)
-    return visit.show("sign_in", refused=BadInput(zh="密钥不对，请再试一次", en="That is not the key: try again"))
+    return visit.show("sign_in", refused=BadInput("web.error.wrong_key"))
 
 
 @pages.post("/sign-out")

@@ -9,13 +9,13 @@ from xuanpin.jobs.worker import live_workers
 from xuanpin.services.sources import source_states
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark
 
 pages = Pages()
 
 
 @pages.get("/status")
-def status_page(visit: Visit, tested: Mapping[str, Phrase | None] | None = None) -> Response:
+def status_page(visit: Visit, tested: Mapping[str, Remark | None] | None = None) -> Response:
     shop = visit.shop
     return visit.show(
         "status", sources=source_states(shop), channels=channel_states(shop), workers=live_workers(shop), tested=tested

@@ -10,9 +10,9 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from xuanpin.locales.words import Words
 from xuanpin.render.answers import verdict_tag, what_to_do
 from xuanpin.render.html import environment
-from xuanpin.render.words import Words, catalogue
 from xuanpin.shop import Shop
 from xuanpin.web.assets import asset_url
 from xuanpin_contracts.base import Language
@@ -103,8 +103,8 @@ class Visit:
         common = {
             "visit": self,
             "words": self.words,
-            "notice": self.words(done) if done in catalogue() and self.request.method == "GET" else None,
-            "error": refused.phrase.say(self.words.language) if isinstance(refused, XuanpinError) else None,
+            "notice": self.words(done) if done in self.words and self.request.method == "GET" else None,
+            "error": self.words(refused.remark) if isinstance(refused, XuanpinError) else None,
         }
         page = _templates().get_template(f"web/{template}.html").render(common | values)
         return HTMLResponse(page, status_of(refused) if refused else 200)
@@ -112,5 +112,5 @@ class Visit:
 
 def whole_number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10):
-        raise BadInput(zh=f"“{text[:20]}”不是有效的编号", en=f'"{text[:20]}" is not a valid number')
+        raise BadInput("web.error.number", text=text[:20])
     return int(text)

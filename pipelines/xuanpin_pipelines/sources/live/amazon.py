@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from urllib.parse import urljoin
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.errors import BadInput, SourceFailed
 from xuanpin_contracts.evidence import Listing
@@ -24,25 +24,25 @@ BLOCKED_PAUSE_SECONDS = 3600
 def fetch_listing(http: Http, asin: str, site: str, deadline: Deadline) -> Listing:
     """Never retried. After a block, no thread asks Amazon again for an hour."""
     if site not in SITE_CURRENCY or not re.fullmatch("[A-Z0-9]{10}", asin):
-        raise SourceFailed(zh="不是亚马逊站点上的 ASIN", en="not an ASIN on an Amazon site")
+        raise SourceFailed("source.not_an_asin")
     settings = http.settings
     address = settings.amazon_base_url.replace("{site}", site).rstrip("/")
     amazon = Service("Amazon", address, settings.amazon_calls_per_minute, attempts=1)
     reply = _page(http, amazon, f"/dp/{asin}", deadline)
     if reply.status == 404:
-        raise amazon.failure(Phrase(zh=f"{site} 上没有 {asin}", en=f"{site} has no {asin}"), NothingFound)
+        raise amazon.failure(remark("source.no_such_asin", site=site, asin=asin), NothingFound)
     try:
         reading = None if reply.status in BLOCKS else read_page(reply.text, ReadOptions(currency=SITE_CURRENCY[site]))
     except Blocked:
         raise _blocked(http, amazon) from None
     except BadInput as error:
-        raise amazon.failure(error.phrase) from None
+        raise amazon.failure(error.remark) from None
     if reply.status in BLOCKS:
         raise _blocked(http, amazon)
     for listing in reading.records if reading else ():
         if isinstance(listing, Listing) and listing.asin == asin:
             return listing.model_copy(update={"site": site, "observed_at": datetime.now(UTC)})
-    raise amazon.failure(_import_it(f"返回的不是 {asin} 的商品页", f"the page that came is not that of {asin}"))
+    raise amazon.failure(remark("source.another_page", asin=asin, remedy=SAVE_IT))
 
 
 def _page(http: Http, amazon: Service, path: str, deadline: Deadline) -> Reply:
@@ -57,14 +57,10 @@ def _page(http: Http, amazon: Service, path: str, deadline: Deadline) -> Reply:
         if not target.startswith(amazon.base_url + "/"):
             break
         path = target.removeprefix(amazon.base_url)
-    raise amazon.failure(_import_it("跳转到了别处，没有跟随", "it redirected elsewhere, which was not followed"))
+    raise amazon.failure(remark("source.redirected", remedy=SAVE_IT))
 
 
 def _blocked(http: Http, amazon: Service) -> SourceFailed:
-    cause = _import_it("访问被拦截，一小时内不再请求", "the fetch was blocked, and none will be tried for an hour")
+    cause = remark("source.blocked", remedy=SAVE_IT)
     http.pause(amazon, BLOCKED_PAUSE_SECONDS, cause)
     return amazon.failure(cause)
-
-
-def _import_it(zh: str, en: str) -> Phrase:
-    return Phrase(zh=f"{zh}。{SAVE_IT.zh}", en=f"{en}. {SAVE_IT.en}")

@@ -12,7 +12,7 @@ import httpx
 from pydantic import SecretStr
 from pydantic_core import from_json
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.errors import BadInput, SourceFailed
 from xuanpin_contracts.live import SHORTEST_SECRET, LiveSettings
@@ -29,7 +29,7 @@ LONGEST_WAIT_SECONDS = 65
 ACCOUNT_PAUSE_SECONDS = 600
 LONGEST_PAUSE_SECONDS = 24 * 3600
 
-NOT_UNDERSTOOD = Phrase(zh="答复的格式无法识别", en="the answer is not in the documented form")
+NOT_UNDERSTOOD = remark("source.not_understood")
 
 
 def retry_after(reply: Reply | httpx.Response) -> float | None:
@@ -63,8 +63,10 @@ class Service:
     attempts: int = 3
     asked_wait: Callable[[Reply], float | None] = retry_after
 
-    def failure(self, cause: Phrase, kind: type[SourceFailed] = SourceFailed) -> SourceFailed:
-        return kind(zh=self.hide(f"{self.name}：{cause.zh}"), en=self.hide(f"{self.name}: {cause.en}"))
+    def failure(self, cause: Remark, kind: type[SourceFailed] = SourceFailed) -> SourceFailed:
+        return kind(
+            "error.about", subject=self.name, causes=[Remark.model_validate_json(self.hide(cause.model_dump_json()))]
+        )
 
     def complaint(self, document: Mapping[str, Any]) -> str:
         """The service's own words for an error, which may quote the request."""
@@ -73,19 +75,16 @@ class Service:
             said = said.get("message") or said.get("msg") or said.get("type") or said.get("error-type")
         return " ".join(self.hide(said).split())[:200] if isinstance(said, str) else ""
 
-    def status_cause(self, reply: Reply, key_setting: str | None) -> Phrase:
+    def status_cause(self, reply: Reply, key_setting: str | None) -> Remark:
         detail = f"HTTP {reply.status} {self.complaint(json_object(reply))}".strip()
         if key_setting and reply.status in ACCOUNT_STATUSES:
-            return Phrase(
-                zh=f"拒绝了请求（{detail}），请检查 {key_setting} 和账户余额",
-                en=f"refused the call ({detail}): check {key_setting} and the account's balance",
-            )
-        return Phrase(zh=f"请求失败（{detail}）", en=f"the call failed ({detail})")
+            return remark("source.refused", detail=detail, key_setting=key_setting)
+        return remark("source.failed", detail=detail)
 
     def refusal(self, document: Mapping[str, Any]) -> SourceFailed:
         """For an error inside a 200."""
         said = self.complaint(document)
-        return self.failure(Phrase(zh=f"报错：{said}", en=f"reported an error: {said}") if said else NOT_UNDERSTOOD)
+        return self.failure(remark("source.reported_error", said=said) if said else NOT_UNDERSTOOD)
 
     def parse(self, read: Callable[[], T | None], kind: type[SourceFailed] = SourceFailed) -> T:
         """Runs a file reader on a reply: what would be the user's bad input is here the source's failure."""
@@ -94,7 +93,7 @@ class Service:
             if (result := read()) is not None:
                 return result
         except BadInput as error:
-            cause = error.phrase
+            cause = error.remark
         # Raised out here, so that no exception that quotes the reply is chained to it.
         raise self.failure(cause, kind)
 
@@ -118,7 +117,7 @@ class Http:
     def __init__(self, settings: LiveSettings, reserve: Callable[[str], None]) -> None:
         self.settings = settings
         self._reserve = reserve
-        self._pauses: dict[str, tuple[float, Phrase]] = {}
+        self._pauses: dict[str, tuple[float, Remark]] = {}
         self.wire = Wire()
 
     def __enter__(self) -> Self:
@@ -130,7 +129,7 @@ class Http:
     def close(self) -> None:
         self.wire.close()
 
-    def pause(self, service: Service, seconds: float, cause: Phrase) -> None:
+    def pause(self, service: Service, seconds: float, cause: Remark) -> None:
         """Holds every thread off a source. Callers sit out a short pause, and fail at once during a long one."""
         until = time.monotonic() + min(seconds, LONGEST_PAUSE_SECONDS)
         if until > self._pauses.get(service.name, (0, cause))[0]:
@@ -168,7 +167,7 @@ class Http:
     def _attempt(self, service: Service, request: httpx.Request, deadline: Deadline) -> Reply | Fault:
         self._sit_out_pause(service, deadline)
         if not self.wire.take_turn(service.name, service.per_minute, LONGEST_WAIT_SECONDS, deadline):
-            return Fault(Phrase(zh="排队等候的请求太多", en="too many calls are waiting for their turn"))
+            return Fault(remark("source.queue_full"))
         # Another thread may have been told to stop while this one queued.
         self._sit_out_pause(service, deadline)
         if service.paid:
@@ -191,10 +190,7 @@ class Http:
             return Fault(cause)
         passing = reply.status in PASSING_STATUSES
         if passing and (seconds := service.asked_wait(reply)) is not None:
-            cause = Phrase(
-                zh=f"{cause.zh}，对方要求等 {seconds:.0f} 秒",
-                en=f"{cause.en}, and it asked for a wait of {seconds:.0f} s",
-            )
+            cause = remark("source.asked_to_wait", cause=cause, seconds=round(seconds))
             self.pause(service, seconds, cause)
         return Fault(cause, passing)
 
@@ -208,7 +204,7 @@ def _request(service: Service, path: str, params: Mapping[str, str]) -> httpx.Re
     if service.paid:
         if not (key and key.isascii() and key.isprintable()):
             setting = _key_setting(service)
-            cause = Phrase(zh=f"{setting} 未设置或含有多余字符", en=f"{setting} is not set, or has stray characters")
+            cause = remark("source.bad_key", setting=setting)
             raise service.failure(cause)
         if service.key_param:
             query[service.key_param] = key
@@ -220,4 +216,4 @@ def _request(service: Service, path: str, params: Mapping[str, str]) -> httpx.Re
             return request
     except (httpx.InvalidURL, UnicodeError):
         pass
-    raise service.failure(Phrase(zh="地址设置或搜索词无效", en="its address setting or the search term is not valid"))
+    raise service.failure(remark("source.bad_address"))

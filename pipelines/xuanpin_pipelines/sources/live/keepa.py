@@ -1,6 +1,6 @@
 """Amazon listings, with their review history, from Keepa."""
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.evidence import Listing
 from xuanpin_contracts.live import NothingFound
@@ -25,7 +25,7 @@ def fetch_listing(http: Http, asin: str, site: str, deadline: Deadline) -> Listi
         asked_wait=_until_refill,
     )
     if site not in DOMAINS:
-        raise keepa.failure(Phrase(zh=f"不支持 {site}", en=f"does not cover {site}"), NothingFound)
+        raise keepa.failure(remark("source.site_not_covered", site=site), NothingFound)
     # Without `rating`, the rating and the review count are left out.
     document = http.get_json(keepa, "/product", {"domain": str(DOMAINS[site]), "asin": asin, "rating": "1"}, deadline)
     if document.get("error") or "products" not in document:
@@ -33,7 +33,7 @@ def fetch_listing(http: Http, asin: str, site: str, deadline: Deadline) -> Listi
     for listing in keepa.parse(lambda: read_keepa(document, ReadOptions()), NothingFound).records:
         if isinstance(listing, Listing) and listing.asin == asin:
             return listing
-    raise keepa.failure(Phrase(zh=f"没有返回 {asin}", en=f"did not return {asin}"), NothingFound)
+    raise keepa.failure(remark("source.asin_not_returned", asin=asin), NothingFound)
 
 
 def _until_refill(reply: Reply) -> float | None:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.money import MARKET_CURRENCY, ExchangeRates
 from xuanpin_pipelines.sources.live.http import Http, Service
@@ -37,5 +37,5 @@ def fetch_rates(http: Http, deadline: Deadline) -> ExchangeRates:
     if rates is None or rates.as_of > datetime.now(UTC).date() + timedelta(days=1):
         raise service.refusal(document)
     if absent := ", ".join(sorted({"USD", *MARKET_CURRENCY.values()} - rates.per_cny.keys())):
-        raise service.failure(Phrase(zh=f"缺少 {absent} 的汇率", en=f"has no rate for {absent}"))
+        raise service.failure(remark("source.rate_missing", absent=absent))
     return rates

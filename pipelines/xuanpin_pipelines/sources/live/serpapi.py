@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.evidence import RegionInterest, TrendSeries
 from xuanpin_contracts.live import NothingFound
@@ -41,10 +41,7 @@ def _search(http: Http, term: str, country: str, params: dict[str, str], deadlin
     query = {"engine": "google_trends", "q": " ".join(term.replace(",", " ").split()), "geo": country, **params}
     document = http.get_json(serpapi, "/search.json", query, deadline)
     if NO_RESULTS in serpapi.complaint(document):
-        cause = Phrase(
-            zh=f"Google Trends 在 {country} 没有“{term}”的数据",
-            en=f'Google Trends has no data on "{term}" in {country}',
-        )
+        cause = remark("source.no_trend", term=term, country=country)
         raise serpapi.failure(cause, NothingFound)
     if document.get("error"):
         raise serpapi.refusal(document)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.evidence import Note
 from xuanpin_contracts.live import Poll
@@ -41,9 +41,7 @@ def search_notes(http: Http, keyword: str, known: Collection[str], deadline: Dea
             break
         params |= _texts(page, "search_id", "search_session_id")
     if known and not found:
-        raise tikhub.failure(
-            Phrase(zh="搜索结果为空，连已知的笔记也没有", en="the search came back empty, without even the known notes")
-        )
+        raise tikhub.failure(remark("source.empty_search"))
     return Poll(notes=tuple(found.values()), start=_covered_from(list(found.values()), began), end=began)
 
 

@@ -17,7 +17,7 @@ from typing import Any, TypeVar
 import httpx
 from asyncio_throttle.throttler import Throttler
 
-from xuanpin_contracts.base import Phrase
+from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.deadline import Deadline
 
 T = TypeVar("T")
@@ -38,7 +38,7 @@ class Reply:
 class Fault:
     """Why no reply came. It stands in for httpx's exceptions, which hold the request and so the key."""
 
-    cause: Phrase
+    cause: Remark
     passing: bool = False
 
 
@@ -70,7 +70,7 @@ class Wire:
 
     def send(self, request: httpx.Request, seconds: float, deadline: Deadline) -> Reply | Fault:
         """`seconds` covers it all, from looking up the host to the last byte. Redirects are not followed."""
-        too_slow = Fault(Phrase(zh=f"{seconds:g} 秒内没有答复完", en=f"no complete answer within {seconds:g} s"))
+        too_slow = Fault(remark("source.timed_out", seconds=seconds))
         return self._run(self._exchange(request), seconds, deadline) or too_slow
 
     def close(self) -> None:
@@ -104,17 +104,12 @@ class Wire:
                 direct = httpx.AsyncHTTPTransport() if local else None
                 self._clients[local] = httpx.AsyncClient(timeout=None, transport=direct)
         except (ImportError, ValueError, OSError, httpx.InvalidURL):
-            return Fault(
-                Phrase(
-                    zh="环境变量里的代理或证书设置无法使用，请改用 http:// 代理",
-                    en="the environment's proxy or certificate setting cannot be used: try an http:// proxy",
-                )
-            )
+            return Fault(remark("source.bad_proxy"))
         try:
             return await _read(await self._clients[local].send(request, stream=True))
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             kind = type(error).__name__
-            cause = Phrase(zh=f"连接失败（{kind}）", en=f"the connection failed ({kind})")
+            cause = remark("source.no_connection", kind=kind)
             return Fault(cause, passing=isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError))
 
     async def _hang_up(self) -> None:
@@ -132,7 +127,7 @@ async def _read(response: httpx.Response) -> Reply | Fault:
         async for chunk in response.aiter_bytes():
             body += chunk
             if len(body) > MAX_REPLY_MB * 2**20:
-                return Fault(Phrase(zh=f"答复超过 {MAX_REPLY_MB} MB", en=f"the answer is over {MAX_REPLY_MB} MB"))
+                return Fault(remark("source.reply_too_large", limit=MAX_REPLY_MB))
     finally:
         await response.aclose()
     return Reply(response.status_code, response.headers, body.decode(response.encoding or "utf-8", "replace"))

@@ -1,9 +1,11 @@
-"""The catalogue: every stored remark and every label, in both languages.
+"""Wording a remark from its language's catalogue.
 
-Each file in `catalogue/` holds entries such as `verdict.test = { zh = "试销", en = "Test" }`. A field may name its
+A catalogue holds entries such as `verdict.test = "Test"`. A field may name its
 format: `{margin:pct}`, `{growth:change}` (with its sign), `{cost:money}`, `{n:number}`, `{fx:rate}`, `{at:day}`,
-`{at:time}`, `{names:list}`, `{cause:remark}`, `{cause:phrase}`, or a group of the catalogue to look the value up in,
+`{at:time}`, `{names:list}`, `{cause:remark}`, `{causes:clauses}`, or a group of the catalogue to look the value up in,
 as in `{verdict:verdict}`. A list is formatted item by item.
+
+A door words its own remedy: for the command line, an entry under `in_cli` takes the place of the common one.
 """
 
 import string
@@ -29,35 +31,37 @@ NUMBER_FORMATS: dict[str, Callable[[Any], str]] = {
 }
 
 
-def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Mapping[str, str]]]:
+def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, value in table.items():
-        if isinstance(value.get("zh"), str):
-            yield prefix + key, value
-        else:
-            yield from _entries(value, f"{prefix}{key}.")
+        yield from [(prefix + key, value)] if isinstance(value, str) else _entries(value, f"{prefix}{key}.")
 
 
 @cache
-def catalogue() -> dict[str, Mapping[str, str]]:
-    pages = (page for page in (files(__package__) / "catalogue").iterdir() if page.name.endswith(".toml"))
+def catalogue(language: Language) -> dict[str, str]:
+    pages = (page for page in (files(__package__) / language).iterdir() if page.name.endswith(".toml"))
     return dict(entry for page in pages for entry in _entries(tomllib.loads(page.read_text(encoding="utf-8"))))
 
 
 class Words(string.Formatter):
     """One reader's language and time zone. Call it with a remark, or with a code and its parameters."""
 
-    def __init__(self, language: Language, timezone: str = CHINA) -> None:
+    def __init__(self, language: Language, timezone: str = CHINA, *, door: str = "") -> None:
         self.language = language
         self.zone = ZoneInfo(timezone)
+        self._door = door
+
+    def __contains__(self, code: str) -> bool:
+        return code in catalogue(self.language)
 
     def __call__(self, what: Remark | str, /, **params: object) -> str:
         code, values = (what, params) if isinstance(what, str) else (what.code, what.params)
-        entry = catalogue()[code][self.language]
+        entries = catalogue(self.language)
+        entry = entries.get(f"in_{self._door}.{code}") or entries[code]
         return self.vformat(entry, (), values) if "{" in entry else entry
 
     def name(self, group: str, value: str) -> str:
         """A value's entry in a group. Users name their own cards and fee lines, and those are shown as typed."""
-        return self(code) if (code := f"{group}.{value}") in catalogue() else value
+        return self(code) if (code := f"{group}.{value}") in self else value
 
     def show(self, value: object, format_spec: str = "") -> str:
         """One value, as a catalogue field of that format would show it."""
@@ -67,7 +71,8 @@ class Words(string.Formatter):
         if value is None:
             return UNKNOWN
         if isinstance(value, list | tuple):
-            return ("、" if self.language == "zh" else ", ").join(self.format_field(v, format_spec) for v in value)
+            joint = self("punctuation.clauses" if format_spec == "clauses" else "punctuation.list")
+            return joint.join(self.format_field(v, format_spec) for v in value)
         if format_spec in NUMBER_FORMATS:
             return NUMBER_FORMATS[format_spec](value)
         match format_spec:
@@ -75,16 +80,13 @@ class Words(string.Formatter):
                 return str(value)
             case "money":
                 money = Money.model_validate(value)
-                unit = "元" if (money.currency, self.language) == ("CNY", "zh") else money.currency
-                return f"{money.amount:,f} {unit}"
+                return f"{money.amount:,f} {self.name('currency', money.currency)}"
             case "day":
                 return f"{self._local(value):%Y-%m-%d}"
             case "time":
                 return f"{self._local(value):%Y-%m-%d %H:%M}"
-            case "remark":
+            case "remark" | "clauses":
                 return self(Remark.model_validate(value))
-            case "phrase":
-                return str(value[self.language])
         return self.name(format_spec, str(value))
 
     def _local(self, value: object) -> datetime:

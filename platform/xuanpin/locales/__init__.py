@@ -1,0 +1,1 @@
+"""Every text for a person: one catalogue a language."""
