@@ -6,13 +6,13 @@ from collections import namedtuple
 from importlib import import_module
 
 from stock import NOTES_EACH, candidate, give
-from xuanpin import interpreter
-from xuanpin.services.analyse import refresh
-from xuanpin.services.imports import import_paths
-from xuanpin.services.products import product_ids
-from xuanpin.services.runs import for_each_product
-from xuanpin.shop import Shop
-from xuanpin_pipelines.sources.options import ReadOptions
+from xuanpin.evidence.service import import_paths
+from xuanpin.infra import interpreter
+from xuanpin.infra.context import AppContext
+from xuanpin.products.service import product_ids
+from xuanpin.reports.update import update_report
+from xuanpin.runs.service import for_each_product
+from xuanpin_pipelines.files.options import ReadOptions
 
 Cost = namedtuple("Cost", "cpu wall megabytes")
 
@@ -28,10 +28,12 @@ def cost_of(work):
 def run_all(home, new):
     """Analyses every product. CrewAI's import is left out, as it is from the baseline."""
     import_module("xuanpin_pipelines.crew")
-    shop = Shop.open(home)
+    shop = AppContext.open(home)
 
     def work():
-        for outcome in for_each_product(shop, product_ids(shop), lambda product_id: refresh(shop, product_id)):
+        for outcome in for_each_product(
+            shop, product_ids(shop), lambda product_id: update_report(shop, product_id, fetch=True)
+        ):
             assert outcome.result and outcome.result.is_new == new, outcome
 
     return cost_of(work)
@@ -39,7 +41,7 @@ def run_all(home, new):
 
 def import_notes(home, path, count):
     """Reads, labels, stores, matches and watches one file."""
-    shop = Shop.open(home)
+    shop = AppContext.open(home)
     give(shop, "candidates", map(candidate, range(count // NOTES_EACH)), "sheet")
 
     def work():

@@ -15,8 +15,8 @@ from fake_sources import FakeSources, Product
 from postgres import Postgres, find_programs
 from servers import KEY, Server, Worker, until
 from stock import candidate, give, product_id
-from xuanpin.services.runs import get_run, start_run
-from xuanpin.shop import Shop
+from xuanpin.infra.context import AppContext
+from xuanpin.runs.service import get_run, start_run
 
 CRISIS = "近两小时多了127篇负面笔记，很多人说漏液、发热，还有3位万粉博主发了视频"
 CONNECTIONS = 16
@@ -110,7 +110,7 @@ def products_a_second(home, workers, threads, products):
         os.environ |= sources.environment(
             home=home, database_url=postgres.new_database(), paid_calls_per_day=10**6, tikhub_api_key=None
         )
-        shop = Shop.open()
+        shop = AppContext.open()
         stack.callback(shop.close)
         give(shop, "candidates", map(candidate, range(products)), "sheet")
         started = [stack.enter_context(Worker(threads=threads, **USUAL)) for _ in range(workers)]

@@ -8,9 +8,10 @@ from random import Random
 
 from sqlalchemy import insert, literal, select
 
-from xuanpin.services.ingest import Delivery, ingest
-from xuanpin.shop import Shop
-from xuanpin.store import notes, records, tables, tags
+from xuanpin.evidence.ingest import Delivery, ingest
+from xuanpin.evidence.store import notes, records
+from xuanpin.infra.context import AppContext
+from xuanpin.products import tables, tags
 from xuanpin_contracts.evidence import Listing, Note, Reading, TrendPoint, TrendSeries
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.product import Candidate
@@ -49,7 +50,7 @@ def give(shop, kind, items, name):
 
 def stock_shop(home, count):
     """Products with a listing, three five-year weekly series and 50 labelled notes each."""
-    shop, chance, now = Shop.open(home), Random(0), datetime.now(UTC)
+    shop, chance, now = AppContext.open(home), Random(0), datetime.now(UTC)
     labelled = label_notes([Note(id="0", text=text) for text in written_texts()], shop.settings)
     weeks = [now.date() - timedelta(weeks=back) for back in range(WEEKS, 0, -1)]
     points = [[TrendPoint(at=week, value=value) for value in range(101)] for week in weeks]
@@ -107,7 +108,7 @@ def write_notes_file(path, count):
 
 def pile_up_versions(home, total):
     """Copies each product's first report as older history, until `total` reports are stored."""
-    shop, reports = Shop.open(home), tables.reports
+    shop, reports = AppContext.open(home), tables.reports
     with shop.database.write() as connection:
         firsts = select(reports).where(reports.c.version == 1).subquery()
         products = len(connection.execute(select(firsts.c.product_id)).all())

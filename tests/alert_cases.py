@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
+from xuanpin.alerts import store as alerts
 from xuanpin.alerts.channels import channels
 from xuanpin.alerts.message import Message
-from xuanpin.store import alerts
 
 
 def message(title="Hello", lines=("a line",), link=None):

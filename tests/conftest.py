@@ -5,8 +5,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from postgres import Postgres, find_programs
+from xuanpin.infra.context import AppContext
 from xuanpin.locales.words import Words
-from xuanpin.shop import Shop
 from xuanpin_contracts.errors import XuanpinError
 
 settings.register_profile(
@@ -47,11 +47,11 @@ def postgres():
 @pytest.fixture
 def shop():
     """An empty shop on SQLite, in the home that commands use too."""
-    with closing(Shop.open()) as shop:
+    with closing(AppContext.open()) as shop:
         yield shop
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
 def each_database(request, monkeypatch):
     """Runs the test once on each database. Ask for it before `shop`."""
     if request.param == "postgresql":

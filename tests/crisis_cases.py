@@ -13,7 +13,7 @@ from xuanpin_contracts.profit import ProfitPolicy
 from xuanpin_contracts.sentiment import LabelledNote
 from xuanpin_pipelines.profit.markets import price_proposal
 from xuanpin_pipelines.profit.terms import load_terms
-from xuanpin_risk.team import negotiate
+from xuanpin_risk.negotiation.team import negotiate
 
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
 DETECTED = CrisisEvent(source="detected", negative_notes=40, window_hours=2)

@@ -6,11 +6,11 @@ from sqlalchemy import select, update
 
 from servers import until
 from shops import CUP, give
-from xuanpin.jobs import queues
-from xuanpin.services.runs import get_run
-from xuanpin.services.schedules import list_schedules
-from xuanpin.store.job_tables import schedules
-from xuanpin.store.tables import reports
+from xuanpin.infra import queue as queues
+from xuanpin.reports.tables import reports
+from xuanpin.runs.schedules import list_schedules
+from xuanpin.runs.service import get_run
+from xuanpin.runs.tables import schedules
 
 
 def stock(shop, count):

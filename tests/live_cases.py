@@ -9,11 +9,13 @@ from sqlalchemy import func, select, update
 from fake_model import FAN_WORDS, FakeModel
 from fake_sources import FakeSources, Post, Product
 from shops import note_rows
-from xuanpin.services.analyse import refresh
-from xuanpin.services.reports import get_report
-from xuanpin.shop import Shop
-from xuanpin.store import attempts, live_tables, tables
-from xuanpin.store.columns import metadata
+from xuanpin.infra import attempts
+from xuanpin.infra import tables as live_tables
+from xuanpin.infra.columns import metadata
+from xuanpin.infra.context import AppContext
+from xuanpin.products import tables
+from xuanpin.reports.service import get_report
+from xuanpin.reports.update import update_report
 
 ASIN = "B0FAKE0001"
 FAN = {"asin": ASIN, "keyword": "凉风挂脖风扇", "keyword_th": FAN_WORDS["th"], "cost": 10, "price_th": 399}
@@ -24,7 +26,7 @@ COMPLAINT = "太难用了，质量很差，后悔，千万别买"
 @pytest.fixture
 def sources(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("xuanpin_pipelines.sources.live.http.FIRST_BACKOFF_SECONDS", 0.01)
+    monkeypatch.setattr("xuanpin_pipelines.connectors.http.FIRST_BACKOFF_SECONDS", 0.01)
     with FakeSources() as sources:
         sources.products[ASIN] = Product("Breezo neck fan 5000mAh", brand="Breezo")
         for language, market in {"th": "TH", "vi": "VN", "ms": "MY"}.items():
@@ -36,7 +38,7 @@ def sources(monkeypatch):
 @pytest.fixture
 def model(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("xuanpin.model.allowance.RETRY_SECONDS", 0.01)
+    monkeypatch.setattr("xuanpin.infra.model.allowance.RETRY_SECONDS", 0.01)
     with FakeModel() as model:
         yield model
 
@@ -45,7 +47,7 @@ def model(monkeypatch):
 def open_shop():
     """Opens the test's home as a new process would."""
     with ExitStack() as stack:
-        yield lambda **settings: stack.enter_context(closing(Shop.open(**settings)))
+        yield lambda **settings: stack.enter_context(closing(AppContext.open(**settings)))
 
 
 @pytest.fixture
@@ -69,7 +71,7 @@ def burst(keyword, count=45):
 
 
 def report_on(shop, product_id=ASIN):
-    return get_report(shop, product_id, refresh(shop, product_id).version)
+    return get_report(shop, product_id, update_report(shop, product_id, fetch=True).version)
 
 
 def notices(report):

@@ -8,8 +8,8 @@ import xlsxwriter
 
 from xuanpin.locales.words import Words
 from xuanpin_contracts.money import Money
-from xuanpin_pipelines.sources.files import read_file
-from xuanpin_pipelines.sources.options import ReadOptions
+from xuanpin_pipelines.files.options import ReadOptions
+from xuanpin_pipelines.files.read import read_file
 
 
 def read(content, name="file.csv", **options):

@@ -8,9 +8,11 @@ from pathlib import Path
 from typer.testing import CliRunner
 
 from xuanpin.cli.app import app
-from xuanpin.services.imports import import_paths
-from xuanpin.services.ingest import Owner
-from xuanpin_pipelines.sources.options import ReadOptions
+from xuanpin.evidence.ingest import Owner
+from xuanpin.evidence.service import import_paths
+from xuanpin.evidence.snapshot import read_evidence
+from xuanpin.reports.update import detect_crises
+from xuanpin_pipelines.files.options import ReadOptions
 
 CUP = {"sku": "CUP-1", "name": "Steel cup", "keyword": "随行杯", "cost": 10, "weight_g": 100, "price_th": 399}
 MAT = CUP | {"sku": "MAT-1", "name": "Felt mat", "keyword": "桌垫"}
@@ -46,12 +48,18 @@ def note_rows(keyword, count, label, *, ago=timedelta(days=20), over=timedelta(d
 
 
 def give(shop, name, rows, **owner):
-    """Imports rows as the file `name`, which may lie in sub-folders of the shop's inbox."""
+    """Imports rows as the file `name`, which may lie in sub-folders of the shop's inbox, and runs the detector."""
     inbox = shop.settings.home.parent / "in"
     path = write_table(inbox / name, rows)
     imported = import_paths(shop, [inbox if "/" in name else path], ReadOptions(), Owner(**owner))
     assert not imported.failures, imported.failures
+    detect_crises(shop)
     return imported
+
+
+def evidence_of(shop, product_id):
+    with shop.database.read() as connection:
+        return read_evidence(connection, product_id)
 
 
 def cli(*args):

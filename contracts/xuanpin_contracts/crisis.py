@@ -37,8 +37,7 @@ class Usage(Contract):
 class CrisisEvent(Contract):
     """One hearing of a crisis, from a person or a monitor (`reported`) or from the detector.
 
-    A `recounted` event only says that new notes have moved the negative share. `further` notes come on top of those
-    already heard of.
+    `further` notes come on top of those already heard of. A `recounted` event, stored by format 1, says nothing.
     """
 
     source: Literal["reported", "detected", "recounted"] = "reported"
@@ -62,7 +61,7 @@ class Turn(Contract):
 
 
 class Adjustment(Contract):
-    """All that the risk team hands back. Every run of the product receives it while the crisis is open."""
+    """All that the risk team hands back. It is worked out anew for each report while the crisis is open."""
 
     crisis_id: str
     severity: Severity
@@ -76,7 +75,7 @@ class Adjustment(Contract):
     actions: tuple[Action, ...]
     discount: Ratio | None = None
     agreed: bool
-    previous_margin: float | None
+    previous_margin: float | None = Field(description="What today's figures would give without the crisis")
     previous_verdict: str
     evidence: tuple[Remark, ...] = ()
     transcript: tuple[Turn, ...]
@@ -88,7 +87,10 @@ class Reassessment(Adjustment):
 
 
 class Crisis(Contract):
-    """`pending` until a stored report takes in all its events. `baseline_ratio` is frozen when it opens."""
+    """`pending` until a negotiated report takes in all its events.
+
+    `adjustment` is the record of its last report. Only its judgement of the evidence is carried into the next.
+    """
 
     id: str
     product_id: str
@@ -99,3 +101,7 @@ class Crisis(Contract):
     baseline_ratio: Ratio | None = None
     events: tuple[CrisisEvent, ...]
     adjustment: Adjustment | None = None
+
+    @property
+    def stops_sales(self) -> bool:
+        return self.adjustment is not None and "stop_sale" in self.adjustment.actions

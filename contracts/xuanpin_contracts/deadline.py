@@ -1,9 +1,31 @@
 """One clock for a piece of work. Nothing can stop a thread, so the work asks this before each step and wait."""
 
+import contextvars
 import threading
 import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
 
 from xuanpin_contracts.errors import OutOfTime
+
+Result = TypeVar("Result")
+
+
+def in_daemon_thread(work: Callable[[], Result]) -> Future[Result]:
+    """`ThreadPoolExecutor` joins its threads at exit, so one hung call would keep the process alive."""
+    future: Future[Result] = Future()
+    future.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    # The copied context carries the log fields and the open span into the thread.
+    threading.Thread(target=contextvars.copy_context().run, args=(run,), name="xuanpin-executor", daemon=True).start()
+    return future
 
 
 class Deadline:

@@ -45,6 +45,7 @@ class Report(Contract):
     product_id: str
     name: str
     version: int | None = None
+    outdated: bool = Field(False, description="Facts have come in since this version was made")
     created_at: AwareDatetime
     as_of: AwareDatetime | None = Field(description="The time of the newest evidence")
     kind: Literal["selection", "reassessment", "recovery"] = "selection"
@@ -98,6 +99,7 @@ class RankingRow(Contract):
     max_cost: Money | None = None
     estimated: bool = Field(False, description="The price, freight or card is assumed")
     in_crisis: bool = False
+    outdated: bool = False
     sparkline: tuple[float, ...] = ()
     reason: Remark | None = None
     variants: int = Field(0, description="Other variants of the same parent, folded into this row")

@@ -1,40 +1,21 @@
-"""Executor threads and deadlines.
+"""Executor threads and deadlines."""
 
-The threads are daemons: `ThreadPoolExecutor` joins its own at exit, so one hung call would keep the process alive.
-"""
-
-import contextvars
-import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from itertools import islice
 from typing import TypeVar
 
-from xuanpin_contracts.deadline import Deadline
+from xuanpin_contracts.deadline import Deadline, in_daemon_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-def _start(work: Callable[[], Result]) -> Future[Result]:
-    future: Future[Result] = Future()
-
-    def run() -> None:
-        try:
-            future.set_result(work())
-        except BaseException as error:
-            future.set_exception(error)
-
-    # The copied context carries the log fields and the open span into the thread.
-    threading.Thread(target=contextvars.copy_context().run, args=(run,), name="xuanpin-executor", daemon=True).start()
-    return future
-
-
 def run_within(seconds: float, work: Callable[[Deadline], Result]) -> Result:
     """Frees the caller when the time is up. The work stops when it next looks at the deadline."""
     deadline = Deadline(seconds)
-    future = _start(partial(work, deadline))
+    future = in_daemon_thread(partial(work, deadline))
     try:
         if not wait([future], seconds).done:
             raise deadline.error()
@@ -50,7 +31,7 @@ def run_each(
     waiting = iter(items)
     running: dict[Future[Result], Item] = {}
     while True:
-        running |= {_start(partial(work, item)): item for item in islice(waiting, threads - len(running))}
+        running |= {in_daemon_thread(partial(work, item)): item for item in islice(waiting, threads - len(running))}
         if not running:
             return
         # Windows delivers Ctrl-C only between waits.

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
 
 from xuanpin_contracts.crisis import Adjustment
 from xuanpin_contracts.decision import ProfitFindings
 from xuanpin_contracts.demand import ListingFindings, TrendFindings
-from xuanpin_contracts.evidence import Listing, Offer, RegionInterest, Scope, Sourced, TrendSeries
+from xuanpin_contracts.evidence import Listing, Offer, RegionInterest, Sourced, TrendSeries
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.report import Report, VerdictPolicy
 from xuanpin_contracts.sentiment import LabelledNote, SentimentFindings, SentimentPolicy
@@ -20,27 +19,17 @@ from xuanpin_pipelines.sentiment.summary import assess_sentiment
 from xuanpin_pipelines.trends.markets import assess_trends
 
 
-class Evidence(Protocol):
-    """All that is known of one product, oldest first."""
+@dataclass(frozen=True)
+class Evidence:
+    """A snapshot of all that is known of one product, oldest first."""
 
-    def listings(self) -> Sequence[Sourced[Listing]]: ...
-    def trends(self) -> Sequence[Sourced[TrendSeries]]: ...
-    def regions(self) -> Sequence[Sourced[RegionInterest]]: ...
-    def offers(self) -> Sequence[Sourced[Offer]]: ...
-    def notes(self, scope: Scope) -> Sequence[LabelledNote]: ...
-
-
-class Seats(Protocol):
-    """A language model's part in the stages. None of these fails: the stage goes on without the model."""
-
-    def choose_words(self, listing: Listing | None) -> None:
-        """Stores search words where the seller gave none."""
-
-    def read_doubtful(self, heard: Sequence[LabelledNote], scope: Scope, listing: Listing | None) -> bool:
-        """Whether the stored notes may have changed."""
-
-    def write(self, report: Report) -> Report:
-        """The same report, with prose if it passed its checks."""
+    listings: Sequence[Sourced[Listing]] = ()
+    trends: Sequence[Sourced[TrendSeries]] = ()
+    regions: Sequence[Sourced[RegionInterest]] = ()
+    offers: Sequence[Sourced[Offer]] = ()
+    notes: Sequence[LabelledNote] = ()
+    group_notes: Sequence[LabelledNote] = ()
+    """Those about its kind, which speak for it while it has none of its own."""
 
 
 @dataclass(frozen=True)
@@ -52,30 +41,28 @@ class Stages:
     sentiment_policy: SentimentPolicy
     now: datetime
     adjustment: Adjustment | None = None
-    seats: Seats | None = None
+
+    def without_a_crew(self) -> Report:
+        """The same report, for a stop or a comparison, which must not wait for CrewAI."""
+        scraped = self.scrape()
+        heard = self.sentiment(scraped)
+        return self.report(scraped, self.trends(scraped), heard, self.profit(scraped, heard))
 
     def scrape(self) -> ListingFindings:
-        return assess_listing(self.evidence.listings())
+        return assess_listing(self.evidence.listings)
 
     def trends(self, scraped: ListingFindings) -> TrendFindings:
-        if self.seats:
-            self.seats.choose_words(scraped.listing)
-        return assess_trends(self.evidence.trends(), self.evidence.regions(), self.product, self.verdict_policy.markets)
+        return assess_trends(self.evidence.trends, self.evidence.regions, self.product, self.verdict_policy.markets)
 
     def sentiment(self, scraped: ListingFindings) -> SentimentFindings:
-        def notes(scope: Scope) -> Sequence[LabelledNote]:
-            heard = self.evidence.notes(scope)
-            changed = self.seats and self.seats.read_doubtful(heard, scope, scraped.listing)
-            return self.evidence.notes(scope) if changed else heard
-
-        return assess_sentiment(notes("product"), lambda: notes("group"), self.sentiment_policy)
+        return assess_sentiment(self.evidence.notes, lambda: self.evidence.group_notes, self.sentiment_policy)
 
     def profit(self, scraped: ListingFindings, heard: SentimentFindings) -> ProfitFindings:
         return assess_profit(
             self.product,
             scraped.listing,
             heard.sentiment,
-            self.evidence.offers(),
+            self.evidence.offers,
             terms=self.terms,
             policy=self.verdict_policy,
             today=self.now.date(),
@@ -85,7 +72,7 @@ class Stages:
     def report(
         self, scraped: ListingFindings, trends: TrendFindings, heard: SentimentFindings, profit: ProfitFindings
     ) -> Report:
-        report = build_report(
+        return build_report(
             self.product,
             scraped,
             trends,
@@ -95,4 +82,3 @@ class Stages:
             now=self.now,
             adjustment=self.adjustment,
         )
-        return self.seats.write(report) if self.seats else report

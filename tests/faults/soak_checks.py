@@ -10,11 +10,11 @@ from typing import NamedTuple
 from sqlalchemy import select
 
 from faults.unreliable import KINDS
-from xuanpin.digest import digest
-from xuanpin.services.runs import Run
-from xuanpin.store import tables
-from xuanpin.store.job_tables import run_products
-from xuanpin.store.reports import unpack
+from xuanpin.infra.digest import digest
+from xuanpin.products import tables
+from xuanpin.reports.store import unpack
+from xuanpin.runs.service import Run
+from xuanpin.runs.tables import run_products
 
 MOST_MEMORY_GROWTH = 0.05
 AGENTS = {"RiskReevaluator", "EvidenceAuditor", "ProfitCalculatorProxy"}

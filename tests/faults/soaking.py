@@ -15,9 +15,10 @@ from faults.soak_checks import Sample, Soaked, counted_as_done, stored_reports
 from faults.unreliable import TIMEOUT_SECONDS, Luck, UnreliableModel, UnreliableSources
 from servers import Server, until
 from shops import give
-from xuanpin.services.crises import get_crisis
-from xuanpin.services.runs import get_run, unsettled_products
-from xuanpin.shop import Shop
+from xuanpin.crises.service import get_crisis
+from xuanpin.infra.context import AppContext
+from xuanpin.reports.service import awaiting_reassessment
+from xuanpin.runs.service import get_run
 
 THREADS = 8
 TERMS = 50
@@ -38,7 +39,7 @@ def soak(products, crises, kills, seed, spoiled_share, tell=lambda _: None):
     server.variables |= model.environment(
         model_timeout_seconds=TIMEOUT_SECONDS, model_calls_per_day=NO_CAP, model_tokens_per_day=NO_CAP
     )
-    with sources, model, closing(Shop.open()) as shop:
+    with sources, model, closing(AppContext.open()) as shop:
         _stock(shop, sources, ids)
         began, course = time.monotonic(), _Course(shop, server, tell)
         try:
@@ -49,7 +50,7 @@ def soak(products, crises, kills, seed, spoiled_share, tell=lambda _: None):
                     _spread(kills, products // 2),
                 )
             if server.process.poll() is None:
-                until(lambda: not unsettled_products(shop), STALL_SECONDS)
+                until(lambda: not awaiting_reassessment(shop), STALL_SECONDS)
         finally:
             server.kill()
         return Soaked(

@@ -13,9 +13,11 @@ from hypothesis import strategies as st
 from fake_sources import KEYS, Call, FakeSources, Product
 from sheet_files import read
 from xuanpin_contracts.errors import BadInput
+from xuanpin_pipelines.files.options import ReadOptions
+from xuanpin_pipelines.files.readers.counts import read_counts
 from xuanpin_pipelines.profit.terms import load_terms
-from xuanpin_pipelines.sources.counts import read_counts
-from xuanpin_pipelines.sources.options import ReadOptions
+
+pytestmark = pytest.mark.slow
 
 ASIN = "B0FAKE0001"
 WORDS = re.compile(r'"[^"\n]{0,30}"|[\w.-]+|.', re.DOTALL)

@@ -9,11 +9,11 @@ import pytest
 
 from faults.commands import ending, start
 from sheet_files import workbook
-from xuanpin.services.products import product_ids
-from xuanpin.services.runs import MAX_PRODUCTS
-from xuanpin_pipelines.sources.options import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, MAX_UNPACKED_BYTES
+from xuanpin.products.service import product_ids
+from xuanpin.runs.service import MAX_PRODUCTS
+from xuanpin_pipelines.files.options import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, MAX_UNPACKED_BYTES
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits")]
 
 CAPS = {"RLIMIT_AS": 2**30, "RLIMIT_CPU": 30}
 SHEET = "xl/worksheets/sheet1.xml"

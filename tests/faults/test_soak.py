@@ -9,7 +9,7 @@ import pytest
 from faults.soak_checks import CHECKS, Sample, faults_of
 from faults.soaking import soak
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")]
 
 
 def spoilt(soaked):

@@ -13,9 +13,9 @@ from faults.commands import ending, start
 from job_cases import stock, stored_versions
 from servers import Server, until
 from shops import CUP, MAT, cli, cli_json, note_rows, write_table
-from xuanpin.store.database import Database
+from xuanpin.infra.database import Database
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and signals")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's limits and signals")]
 
 WRITERS = [("import", "more.csv"), ("report", "more.csv")]
 SERVE = ("serve", "--port", 0)

@@ -10,7 +10,7 @@ from pydantic_core import to_json
 from typer.main import get_command
 
 from xuanpin.cli.app import app
-from xuanpin.settings import Settings
+from xuanpin.infra.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

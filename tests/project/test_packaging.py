@@ -12,6 +12,8 @@ import pytest
 import xuanpin
 import xuanpin_contracts
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 TOP_FOLDERS = ("platform", "contracts", "pipelines", "risk_subsystem")
 DEMO = """

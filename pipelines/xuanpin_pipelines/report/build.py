@@ -68,28 +68,13 @@ def build_report(
         warnings=_distinct(warning for stage in stages for warning in stage.warnings),
         missing=_distinct(gap for stage in stages for gap in stage.missing),
         sources=sources,
-        reassessment=_reassessment(product, profit.best, adjustment, policy) if adjustment else None,
+        reassessment=adjustment
+        and Reassessment(**dict(adjustment), money_at_risk=_money_at_risk(product, profit.best, adjustment, policy)),
     )
 
 
 def _distinct(items: Iterable[T]) -> tuple[T, ...]:
     return tuple(dict.fromkeys(items))
-
-
-def _reassessment(
-    product: Candidate, best: Profit | None, adjustment: Adjustment, policy: VerdictPolicy
-) -> Reassessment:
-    if adjustment.discount and not _breaks_even(best, adjustment.discount):
-        actions = tuple(action for action in adjustment.actions if action != "discount")
-        adjustment = adjustment.model_copy(update={"actions": actions, "discount": None})
-    return Reassessment(**{**dict(adjustment), "money_at_risk": _money_at_risk(product, best, adjustment, policy)})
-
-
-def _breaks_even(best: Profit | None, discount: float) -> bool:
-    """The quote, the price or a fee may have changed since the discount was agreed."""
-    if best is None or best.break_even_price is None:
-        return False
-    return best.price.amount * (1 - exact(discount)) >= best.break_even_price.amount
 
 
 def _money_at_risk(

@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from xuanpin.alerts import store as alerts
 from xuanpin.alerts.channels import PACES, Channel, NotSent, channels
 from xuanpin.alerts.message import Message
+from xuanpin.alerts.store import Alert, Line
+from xuanpin.infra.context import AppContext
+from xuanpin.infra.database import take_turns
 from xuanpin.locales.words import Words
-from xuanpin.shop import Shop
-from xuanpin.store import alerts
-from xuanpin.store.alerts import Alert, Line
-from xuanpin.store.database import take_turns
 from xuanpin_contracts.base import Remark, remark
 
 log = logging.getLogger(__name__)
@@ -38,23 +38,23 @@ class Due(NamedTuple):
     """New for each attempt."""
 
 
-def due(shop: Shop) -> list[Due]:
+def due(ctx: AppContext) -> list[Due]:
     """The channels on which an alert can be sent now."""
     found, now = [], datetime.now(UTC)
-    for channel in channels(shop.settings).values():
-        with shop.database.read() as connection:
+    for channel in channels(ctx.settings).values():
+        with ctx.database.read() as connection:
             line, alert = alerts.line(connection, channel.name), alerts.first_waiting(connection, channel.name)
         if alert and max(_free_at(channel, line, now), alert.retry_at or now) <= now:
             found.append(Due(channel.name, f"{alert.message.id}-{line.turn}"))
     return found
 
 
-def deliver(shop: Shop, channel: str, reply_seconds: float = REPLY_SECONDS) -> Remark | None:
+def deliver(ctx: AppContext, channel: str, reply_seconds: float = REPLY_SECONDS) -> Remark | None:
     """Sends what is due on the channel, and gives the last failure, if there was one."""
-    target = channels(shop.settings).get(channel)
+    target = channels(ctx.settings).get(channel)
     cause, until = None, datetime.now(UTC) + timedelta(seconds=ROUND_SECONDS)
     while target and datetime.now(UTC) < until:
-        with shop.database.write() as connection:
+        with ctx.database.write() as connection:
             line, now = _lock(connection, target), datetime.now(UTC)
             if line.gone == target.fingerprint:
                 alerts.give_up(connection, channel, now, remark("alert_error.gone"))
@@ -67,18 +67,18 @@ def deliver(shop: Shop, channel: str, reply_seconds: float = REPLY_SECONDS) -> R
                 line = _take(connection, target, line, now)
         if free_at > now:
             time.sleep((free_at - now).total_seconds())
-        elif failure := _attempt(shop, target, alert, line.turn, reply_seconds):
+        elif failure := _attempt(ctx, target, alert, line.turn, reply_seconds):
             cause = failure.cause
             if failure.nature == "passing":
                 break
     return cause
 
 
-def deliver_at_once(shop: Shop, channel: Channel, message: Message) -> Remark | None:
+def deliver_at_once(ctx: AppContext, channel: Channel, message: Message) -> Remark | None:
     """One attempt, ahead of the queue and even on a channel that is off, but still at the channel's pace."""
     until = datetime.now(UTC) + timedelta(seconds=ROUND_SECONDS)
     while True:
-        with shop.database.write() as connection:
+        with ctx.database.write() as connection:
             line, now = _lock(connection, channel), datetime.now(UTC)
             if (free_at := _free_at(channel, line, now)) <= now:
                 line = _take(connection, channel, line, now)
@@ -87,12 +87,12 @@ def deliver_at_once(shop: Shop, channel: Channel, message: Message) -> Remark | 
             return remark("alert_error.not_now", seconds=round((free_at - now).total_seconds()))
         time.sleep((free_at - now).total_seconds())
     alert = Alert(channel=channel.name, message=message, queued_at=now)
-    failure = _attempt(shop, channel, alert, line.turn, REPLY_SECONDS, attempts=1)
+    failure = _attempt(ctx, channel, alert, line.turn, REPLY_SECONDS, attempts=1)
     return failure.cause if failure else None
 
 
-def prune(shop: Shop) -> None:
-    with shop.database.write() as connection:
+def prune(ctx: AppContext) -> None:
+    with ctx.database.write() as connection:
         alerts.prune(connection, datetime.now(UTC) - KEEP)
 
 
@@ -114,12 +114,12 @@ def _free_at(channel: Channel, line: Line, now: datetime) -> datetime:
 
 
 def _attempt(
-    shop: Shop, channel: Channel, alert: Alert, turn: int, reply_seconds: float, attempts: int = ATTEMPTS
+    ctx: AppContext, channel: Channel, alert: Alert, turn: int, reply_seconds: float, attempts: int = ATTEMPTS
 ) -> NotSent | None:
     from xuanpin.alerts.senders import send  # Most commands send nothing, and need no HTTP client.
 
-    failure = send(channel, alert.message, shop.settings.alert_keyword, reply_seconds)
-    with shop.database.write() as connection:
+    failure = send(channel, alert.message, ctx.settings.alert_keyword, reply_seconds)
+    with ctx.database.write() as connection:
         line, now = _lock(connection, channel), datetime.now(UTC)
         # A process that was suspended past its mark must not undo the work of the one that took over.
         if line.turn == turn:

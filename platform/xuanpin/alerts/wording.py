@@ -10,11 +10,11 @@ from uuid import uuid4
 from pydantic_core import to_jsonable_python
 
 from xuanpin.alerts.message import Event, Message
-from xuanpin.digest import digest
+from xuanpin.infra.digest import digest
+from xuanpin.infra.settings import Settings
 from xuanpin.locales.words import Words
 from xuanpin.render.answers import answers, clauses, quoted
 from xuanpin.render.text import plain, shorten
-from xuanpin.settings import Settings
 from xuanpin_contracts.crisis import Reassessment
 from xuanpin_contracts.report import Report, Verdict
 

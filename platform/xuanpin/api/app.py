@@ -1,4 +1,4 @@
-"""The server: REST and the pages. It starts no worker."""
+"""The REST application."""
 
 from functools import cache, partial
 
@@ -11,29 +11,27 @@ from xuanpin.api import crises, evidence, operations, products, reports, runs
 from xuanpin.api.document import openapi_document
 from xuanpin.api.guard import Guard
 from xuanpin.api.problems import problem_response
-from xuanpin.services.keys import api_key
-from xuanpin.shop import Shop
-from xuanpin.web.app import add_pages
+from xuanpin.infra.context import AppContext
+from xuanpin.infra.keys import api_key
 from xuanpin_contracts.errors import XuanpinError
 
 _ROUTERS = [module.router for module in (reports, products, evidence, runs, crises, operations)]
 
 
-def create_app(shop: Shop) -> FastAPI:
+def create_api(ctx: AppContext) -> FastAPI:
     app = FastAPI(
         openapi_url=None,  # Which also leaves out the docs pages, whose scripts come from a CDN.
         redirect_slashes=False,
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.shop, app.state.renderings = shop, reports.Renderings(shop)
+    app.state.ctx, app.state.renderings = ctx, reports.Renderings(ctx)
     app.openapi = cache(partial(openapi_document, app))  # type: ignore[method-assign]
     for kind in (HTTPException, RequestValidationError, XuanpinError, Exception):
         app.add_exception_handler(kind, _as_problem)
-    app.add_middleware(Guard, key=api_key(shop))
+    app.add_middleware(Guard, key=api_key(ctx))
     for router in _ROUTERS:
         app.include_router(router)
-    add_pages(app, shop)
     return app
 
 

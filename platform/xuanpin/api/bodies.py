@@ -13,7 +13,7 @@ from starlette.requests import ClientDisconnect
 
 from xuanpin.api.problems import Refusal
 from xuanpin_contracts.errors import BadInput, TooLarge
-from xuanpin_pipelines.sources.options import MAX_JSON_DEPTH
+from xuanpin_pipelines.files.options import MAX_JSON_DEPTH
 
 MOST_FIELDS = 100
 _STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}

@@ -4,11 +4,10 @@ from typing import Annotated
 
 from fastapi import Body, Request, Response
 
-from xuanpin.api.negotiation import shop_of
+from xuanpin.api.negotiation import context_of
 from xuanpin.api.routing import PAGE, Cursor, IdempotencyKey, Limit, Page, new_router, reply
-from xuanpin.jobs.queues import follow_up
-from xuanpin.services import crises
-from xuanpin.services.once import HeardCrisis, NewCrisis, report_crisis_once
+from xuanpin.crises import service as crises
+from xuanpin.crises.requests import HeardCrisis, NewCrisis, report_crisis_once
 from xuanpin_contracts.crisis import Crisis, CrisisStatus
 
 _EXAMPLES = [
@@ -24,9 +23,8 @@ def report_crisis(
     request: Request, new: Annotated[NewCrisis, Body(examples=_EXAMPLES)], key: IdempotencyKey = None
 ) -> Response:
     """Opens the product's crisis, or joins the open one. It is `pending` until the revised report is stored."""
-    shop = shop_of(request)
-    heard = report_crisis_once(shop, key, new)
-    follow_up(shop)
+    ctx = context_of(request)
+    heard = report_crisis_once(ctx, key, new)
     return reply(request, heard, 202, f"/v1/crises/{heard.id}")
 
 
@@ -39,20 +37,19 @@ def list_crises(
     cursor: Cursor = "",
 ) -> Response:
     """Newest first."""
-    page = crises.list_crises(shop_of(request), product_id=product_id, status=status, cursor=cursor, limit=limit)
+    page = crises.list_crises(context_of(request), product_id=product_id, status=status, cursor=cursor, limit=limit)
     return reply(request, Page(items=page.items, next=page.next))
 
 
 @router.get("/crises/{crisis_id}", response_model=Crisis)
 def get_crisis(request: Request, crisis_id: str) -> Response:
     """Its events and, once it is negotiated, the adjustment with the transcript."""
-    return reply(request, crises.get_crisis(shop_of(request), crisis_id))
+    return reply(request, crises.get_crisis(context_of(request), crisis_id))
 
 
 @router.post("/crises/{crisis_id}/resolve", response_model=Crisis)
 def resolve_crisis(request: Request, crisis_id: str) -> Response:
     """Closes it, and queues the recovery report. One that is already closed stays as it is."""
-    shop = shop_of(request)
-    crisis = crises.resolve_crisis(shop, crisis_id)
-    follow_up(shop)
+    ctx = context_of(request)
+    crisis = crises.resolve_crisis(ctx, crisis_id)
     return reply(request, crisis)

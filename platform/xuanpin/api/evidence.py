@@ -7,14 +7,13 @@ from fastapi import Depends, File, Query, Request, UploadFile
 from pydantic import AwareDatetime, Field
 
 from xuanpin.api.bodies import json_text
-from xuanpin.api.negotiation import language_of, shop_of
+from xuanpin.api.negotiation import context_of, language_of
 from xuanpin.api.routing import PRODUCT, ProductId, new_router
-from xuanpin.jobs.queues import follow_up
+from xuanpin.crises.pushes import push_notes
+from xuanpin.evidence.ingest import Ingested, Owner
+from xuanpin.evidence.loading import read_options
+from xuanpin.evidence.service import import_uploads
 from xuanpin.locales.words import Words
-from xuanpin.services.imports import import_uploads
-from xuanpin.services.ingest import Ingested, Owner
-from xuanpin.services.loading import read_options
-from xuanpin.services.pushes import push_notes
 from xuanpin_contracts.base import Contract, Language, remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import EvidenceKind
@@ -71,16 +70,15 @@ class StoredFiles(Contract):
 @router.post("/imports")
 def import_files(request: Request, new: Annotated[NewFiles, File()]) -> StoredFiles:
     """Stores files of any kind, without reporting. One bad file does not keep the others out; if all are bad, 422."""
-    shop, language = shop_of(request), language_of(request)
+    ctx, language = context_of(request), language_of(request)
     uploads = ((PureWindowsPath(file.filename or "").name or "upload", file.file.read()) for file in new.files)
-    options = read_options(shop.settings, new.encoding, new.currency)
-    imported = import_uploads(shop, uploads, options, Owner(new.product or None, new.group or None))
+    options = read_options(ctx.settings, new.encoding, new.currency)
+    imported = import_uploads(ctx, uploads, options, Owner(new.product or None, new.group or None))
     if not imported.files:
         raise BadInput(
             "error.several",
             causes=[remark("error.about", subject=f.file, causes=[f.message]) for f in imported.failures],
         )
-    follow_up(shop)
     return StoredFiles(
         files=tuple(
             StoredFile(**file.model_dump(exclude={"id", "problems"}), problems=_problems(file, language))
@@ -102,9 +100,8 @@ def add_notes(
 
     Say what time you covered, and send an empty list when nothing was new: calm is counted only in covered time.
     """
-    shop = shop_of(request)
-    pushed = push_notes(shop, product_id, document, covered_from, covered_to)
-    follow_up(shop)
+    ctx = context_of(request)
+    pushed = push_notes(ctx, product_id, document, covered_from, covered_to)
     return StoredNotes(records=pushed.records, problems=_problems(pushed, language_of(request)))
 
 

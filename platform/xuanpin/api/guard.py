@@ -10,7 +10,7 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from xuanpin.api.problems import Refusal, problem_response
-from xuanpin_pipelines.sources.options import MAX_FILE_BYTES
+from xuanpin_pipelines.files.options import MAX_FILE_BYTES
 
 MEGABYTE = 2**20
 MAX_BODY_BYTES = 10 * MEGABYTE

@@ -7,7 +7,7 @@ import mimeparse  # type: ignore[import-untyped]
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 
-from xuanpin.shop import Shop
+from xuanpin.infra.context import AppContext
 from xuanpin_contracts.base import Language
 
 Format = TypeVar("Format", bound=str)
@@ -21,14 +21,14 @@ MEDIA_TYPES = {
 }
 
 
-def shop_of(request: HTTPConnection) -> Shop:
-    shop: Shop = request.app.state.shop
-    return shop
+def context_of(request: HTTPConnection) -> AppContext:
+    ctx: AppContext = request.app.state.ctx
+    return ctx
 
 
 def language_of(request: HTTPConnection) -> Language:
     """The shop's, unless `Accept-Language` prefers the other."""
-    own = shop_of(request).settings.lang
+    own = context_of(request).settings.lang
     if "accept-language" not in request.headers:
         return own
     # Languages are weighted just as media types are, and `zh-CN` is to `zh` as a subtype is to its type.

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from xuanpin.api.negotiation import shop_of
-from xuanpin.telemetry import metrics_text
+from xuanpin.api.negotiation import context_of
+from xuanpin.ops.metrics import metrics_text
 from xuanpin_contracts.base import Contract
 
 router = APIRouter(tags=["Operations"])
@@ -27,7 +27,7 @@ async def get_health() -> Health:
 @router.get("/metrics", response_class=PlainTextResponse)
 def get_metrics(request: Request) -> Response:
     """For Prometheus."""
-    return Response(metrics_text(shop_of(request)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(metrics_text(context_of(request)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @router.get("/openapi.json", include_in_schema=False)

@@ -10,7 +10,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
 from xuanpin.api.negotiation import language_of
-from xuanpin.failures import explain, is_damaged_record
+from xuanpin.infra.failures import explain, is_damaged_record
 from xuanpin.locales.words import Words
 from xuanpin_contracts.base import Contract, Remark, remark
 from xuanpin_contracts.errors import BadInput, NotFound, TooLarge, XuanpinError

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, get_args
 from fastapi import Body, Query, Request, Response
 from pydantic import Field, StrictBool, StrictFloat, StrictInt
 
-from xuanpin.api.negotiation import format_of, language_of, shop_of
+from xuanpin.api.negotiation import context_of, format_of, language_of
 from xuanpin.api.routing import (
     PAGE,
     PRODUCT,
@@ -20,16 +20,15 @@ from xuanpin.api.routing import (
     page_within,
     reply,
 )
-from xuanpin.digest import digest
-from xuanpin.jobs.queues import follow_up
-from xuanpin.services.analyse import analyse
-from xuanpin.services.entries import ProductEntry, change_entry, get_entry, list_entries
-from xuanpin.services.labels import correct_label, product_notes
-from xuanpin.services.sheets import candidates_sheet
+from xuanpin.evidence.labels import product_notes
+from xuanpin.infra.digest import digest
+from xuanpin.products.service import ProductEntry, get_entry, list_entries, set_archived, set_watched
+from xuanpin.products.sheet import candidates_sheet
+from xuanpin.reports import edits
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.evidence import Label, Note, Scope
 from xuanpin_contracts.sentiment import HazardKind
-from xuanpin_pipelines.sources.values import spell
+from xuanpin_pipelines.files.values.amounts import spell
 
 SheetFormat = Literal["json", "csv", "xlsx"]
 Cell = Annotated[str, Field(max_length=2000)] | StrictInt | StrictFloat | None
@@ -63,17 +62,17 @@ def list_products(
     format: Annotated[SheetFormat | None, Query(description="Wins over `Accept`")] = None,
 ) -> Response:
     """Every product, by id. CSV and XLSX are the candidates sheet, without the archived, to edit and import again."""
-    shop = shop_of(request)
+    ctx = context_of(request)
     kind: SheetFormat = format_of(request, format, get_args(SheetFormat))
     if kind != "json":
-        return download(candidates_sheet(shop, kind, language_of(request)), kind, "candidates")
-    return reply(request, page_of(list_entries(shop, cursor, limit + 1), limit, lambda entry: entry.id))
+        return download(candidates_sheet(ctx, kind, language_of(request)), kind, "candidates")
+    return reply(request, page_of(list_entries(ctx, cursor, limit + 1), limit, lambda entry: entry.id))
 
 
 @router.get(PRODUCT)
 def get_product(request: Request, product_id: ProductId) -> ProductEntry:
     """The seller's own figures for a product."""
-    return get_entry(shop_of(request), product_id)
+    return get_entry(context_of(request), product_id)
 
 
 @router.patch(PRODUCT)
@@ -83,17 +82,20 @@ def edit_product(
     change: Annotated[ProductChange, Body(examples=[{"sheet": {"cost": "12.5元", "weight_g": 350}}])],
 ) -> ProductEntry:
     """Changes what is given. When the answer comes, the latest report has the new figures."""
-    shop = shop_of(request)
-    cells = {column: _typed(cell) for column, cell in change.sheet.items()}
-    entry = change_entry(shop, product_id, cells, watched=change.watched, archived=change.archived)
-    follow_up(shop)
-    return entry
+    ctx = context_of(request)
+    if change.sheet:
+        edits.edit_product(ctx, product_id, {column: _typed(cell) for column, cell in change.sheet.items()})
+    if change.watched is not None:
+        set_watched(ctx, product_id, change.watched)
+    if change.archived is not None:
+        set_archived(ctx, product_id, change.archived)
+    return get_entry(ctx, product_id)
 
 
 @router.get(PRODUCT + "/notes", response_model=Page[StoredNote])
 def list_notes(request: Request, product_id: ProductId, limit: Limit = PAGE, cursor: Cursor = "") -> Response:
     """The product's own notes or, when it has none, those of its kind. Newest first."""
-    scope, notes = product_notes(shop_of(request), product_id)
+    scope, notes = product_notes(context_of(request), product_id)
     page = page_within(notes[::-1], cursor, limit, lambda note: digest(note.kind, note.id, note.text))
     items = [StoredNote(scope=scope, **note.model_dump(include={*StoredNote.model_fields})) for note in page.items]
     return reply(request, Page(items=items, next=page.next))
@@ -107,10 +109,7 @@ def label_note(
     change: Annotated[LabelChange, Body(examples=[{"label": "neutral"}])],
 ) -> None:
     """Corrects a note's label for good, and brings the product's report up to date."""
-    shop = shop_of(request)
-    correct_label(shop, product_id, note_id, change.label)
-    follow_up(shop)
-    analyse(shop, product_id)
+    edits.correct_label(context_of(request), product_id, note_id, change.label)
 
 
 def _typed(cell: Cell) -> str:

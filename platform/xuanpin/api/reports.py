@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from fastapi import Path, Query, Request, Response
 from pydantic_core import to_json
 
-from xuanpin.api.negotiation import MEDIA_TYPES, format_of, language_of, shop_of
+from xuanpin.api.negotiation import MEDIA_TYPES, context_of, format_of, language_of
 from xuanpin.api.routing import (
     PAGE,
     PRODUCT,
@@ -25,13 +25,12 @@ from xuanpin.api.routing import (
     new_router,
     page_of,
 )
-from xuanpin.digest import digest
+from xuanpin.infra.context import AppContext
+from xuanpin.infra.digest import digest
 from xuanpin.render.html import report_html
 from xuanpin.render.json import report_json
 from xuanpin.render.markdown import report_markdown
-from xuanpin.services.downloads import ranking_file
-from xuanpin.services.reports import get_report, latest_version, ranking_after, version_count
-from xuanpin.shop import Shop
+from xuanpin.reports.service import find_version, newest_version, ranking_after, ranking_file, stored_report
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.report import Report
 
@@ -56,19 +55,19 @@ class Rendering(NamedTuple):
 class Renderings:
     """A version never changes, so the bytes last asked for are kept. Text holds ages in days, and is kept for a day."""
 
-    def __init__(self, shop: Shop) -> None:
-        self._shop = shop
+    def __init__(self, ctx: AppContext) -> None:
+        self._ctx = ctx
         self._kept = lru_cache(KEPT_RENDERINGS)(self._render)
 
-    def get(self, product_id: str, version: int, kind: ReportFormat, language: Language) -> Rendering:
-        day = None if kind == "json" else datetime.now(ZoneInfo(self._shop.settings.timezone)).date()
-        packed, etag = self._kept(product_id, version, kind, language, day)
+    def get(self, product_id: str, version: int, outdated: bool, kind: ReportFormat, language: Language) -> Rendering:
+        day = None if kind == "json" else datetime.now(ZoneInfo(self._ctx.settings.timezone)).date()
+        packed, etag = self._kept(product_id, version, outdated, kind, language, day)
         return Rendering(zlib.decompress(packed), etag)
 
     def _render(
-        self, product_id: str, version: int, kind: ReportFormat, language: Language, _day: date | None
+        self, product_id: str, version: int, outdated: bool, kind: ReportFormat, language: Language, _day: date | None
     ) -> tuple[bytes, str]:
-        report, timezone = get_report(self._shop, product_id, version), self._shop.settings.timezone
+        report, timezone = stored_report(self._ctx, product_id, version, outdated), self._ctx.settings.timezone
         if kind == "json":
             body = report_json(report, language, timezone)
         else:
@@ -79,7 +78,7 @@ class Renderings:
 @router.get(PRODUCT + "/reports/latest", response_model=Report, responses=_ONE_REPORT)
 def get_latest_report(request: Request, product_id: ProductId, format: AskedFormat = None) -> Response:
     """A product's latest report."""
-    return _one_report(request, product_id, latest_version(shop_of(request), product_id), format)
+    return _one_report(request, product_id, None, format)
 
 
 @router.get(PRODUCT + "/reports/{version}", response_model=Report, responses=_ONE_REPORT)
@@ -95,9 +94,11 @@ def list_report_versions(request: Request, product_id: ProductId, limit: Limit =
     """A product's reports, newest first."""
     if not re.fullmatch("[0-9]*", cursor):
         raise bad_cursor()
-    newest = version_count(shop_of(request), product_id)
+    newest, outdated = newest_version(context_of(request), product_id)
     page = page_of(range(min(newest, int(cursor) - 1) if cursor else newest, 0, -1)[: limit + 1], limit, str)
-    return _many_reports(request, ((product_id, version) for version in page.items), page.next)
+    return _many_reports(
+        request, ((product_id, version, outdated or version < newest) for version in page.items), page.next
+    )
 
 
 @router.get("/reports/latest", response_model=Page[Report], responses=also_as(*get_args(RankingFormat)) | _UNCHANGED)
@@ -108,23 +109,25 @@ def list_latest_reports(
     format: Annotated[RankingFormat | None, Query(description="Wins over `Accept`")] = None,
 ) -> Response:
     """Each product's latest report, best first. JSON is paged; the other formats are the whole ranking as a file."""
-    shop = shop_of(request)
+    ctx = context_of(request)
     kind: RankingFormat = format_of(request, format, get_args(RankingFormat))
     if kind != "json":
-        return download(ranking_file(shop, kind, language_of(request)), kind, "reports")
+        return download(ranking_file(ctx, kind, language_of(request)), kind, "reports")
     if not re.fullmatch("([0-9a-f]{21})?", cursor):
         raise bad_cursor()
-    page = page_of(ranking_after(shop, cursor, limit + 1), limit, lambda ranked: ranked[0])
-    return _many_reports(request, ((row.product_id, row.version or 0) for _, row in page.items), page.next)
+    page = page_of(ranking_after(ctx, cursor, limit + 1), limit, lambda ranked: ranked[0])
+    return _many_reports(
+        request, ((row.product_id, row.version or 0, row.outdated) for _, row in page.items), page.next
+    )
 
 
-def _one_report(request: Request, product_id: str, version: int, asked: ReportFormat | None) -> Response:
+def _one_report(request: Request, product_id: str, version: int | None, asked: ReportFormat | None) -> Response:
     kind: ReportFormat = format_of(request, asked, get_args(ReportFormat))
-    language = language_of(request)
-    return _unless_known(request, request.app.state.renderings.get(product_id, version, kind, language), kind, language)
+    language, found = language_of(request), find_version(context_of(request), product_id, version)
+    return _unless_known(request, request.app.state.renderings.get(product_id, *found, kind, language), kind, language)
 
 
-def _many_reports(request: Request, versions: Iterable[tuple[str, int]], cursor: str | None) -> Response:
+def _many_reports(request: Request, versions: Iterable[tuple[str, int, bool]], cursor: str | None) -> Response:
     language = language_of(request)
     items = b",".join(request.app.state.renderings.get(*version, "json", language).body for version in versions)
     body = b'{"items":[%b],"next":%b}' % (items, to_json(cursor))

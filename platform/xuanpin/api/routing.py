@@ -8,9 +8,9 @@ from pydantic import BaseModel, Field
 
 import xuanpin.api.guard  # noqa: F401  It defines `{id:encoded}`.
 from xuanpin.api.bodies import StrictRoute
-from xuanpin.api.negotiation import MEDIA_TYPES, language_of, shop_of
+from xuanpin.api.negotiation import MEDIA_TYPES, context_of, language_of
+from xuanpin.infra.idempotency import KEY_HOURS
 from xuanpin.render.json import worded_json
-from xuanpin.services.once import KEY_HOURS
 from xuanpin_contracts.errors import BadInput
 
 Item = TypeVar("Item")
@@ -59,7 +59,7 @@ def bad_cursor() -> BadInput:
 
 def reply(request: Request, answer: BaseModel, status: int = 200, location: str | None = None) -> Response:
     """JSON, with its remarks worded for the reader."""
-    body = worded_json(answer, language_of(request), shop_of(request).settings.timezone)
+    body = worded_json(answer, language_of(request), context_of(request).settings.timezone)
     return Response(body, status, {"Location": location} if location else None, MEDIA_TYPES["json"])
 
 

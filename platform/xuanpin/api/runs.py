@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import Body, Request, Response
 from pydantic import Field
 
-from xuanpin.api.negotiation import language_of, shop_of
+from xuanpin.api.negotiation import context_of, language_of
 from xuanpin.api.routing import PAGE, Cursor, IdempotencyKey, Limit, Page, new_router, page_of, page_within, reply
 from xuanpin.locales.words import Words
-from xuanpin.services import runs, schedules
-from xuanpin.services.once import start_run_once
-from xuanpin.services.runs import Run
-from xuanpin.services.schedules import Schedule
+from xuanpin.runs import schedules
+from xuanpin.runs import service as runs
+from xuanpin.runs.schedules import Schedule
+from xuanpin.runs.service import Run
 from xuanpin_contracts.base import Contract
 
 LISTED_RUNS = 1000
@@ -48,21 +48,21 @@ def start_run(
     key: IdempotencyKey = None,
 ) -> Response:
     """Queues a report on each product. Once answered, the run outlives a restart."""
-    run = start_run_once(shop_of(request), key, new.products if new else None)
+    run = runs.start_run(context_of(request), new.products if new else None, key)
     return reply(request, run, 202, f"/v1/runs/{run.id}")
 
 
 @router.get("/runs", response_model=Page[Run], description=f"The last {LISTED_RUNS:,} runs, newest first.")
 def list_runs(request: Request, limit: Limit = PAGE, cursor: Cursor = "") -> Response:
-    every = runs.list_runs(shop_of(request), LISTED_RUNS)
+    every = runs.list_runs(context_of(request), LISTED_RUNS)
     return reply(request, page_within(every, cursor, limit, lambda run: run.id))
 
 
 @router.get("/runs/{run_id}")
 def get_run(request: Request, run_id: str) -> RunDetails:
     """A run's progress, and what has failed in it."""
-    shop, language = shop_of(request), language_of(request)
-    run, failed = runs.get_run(shop, run_id), runs.run_failures(shop, run_id)[:LISTED_FAILURES]
+    ctx, language = context_of(request), language_of(request)
+    run, failed = runs.get_run(ctx, run_id), runs.run_failures(ctx, run_id)[:LISTED_FAILURES]
     failures = tuple(RunFailure(name=name, message=Words(language)(cause)) for name, cause in failed)
     return RunDetails(**dict(run), failures=failures)
 
@@ -70,7 +70,7 @@ def get_run(request: Request, run_id: str) -> RunDetails:
 @router.post("/runs/{run_id}/cancel")
 def cancel_run(request: Request, run_id: str) -> Run:
     """Products under way are completed, and no other starts. A run that has ended stays as it is."""
-    return runs.cancel_run(shop_of(request), run_id)
+    return runs.cancel_run(context_of(request), run_id)
 
 
 @router.post("/schedules", status_code=201)
@@ -79,17 +79,17 @@ def add_schedule(
     new: Annotated[NewSchedule, Body(examples=[{"name": "daily", "cron": "7 9 * * *", "timezone": "Asia/Bangkok"}])],
 ) -> Schedule:
     """Runs every product at each tick. Only the command line can give a schedule a folder to import."""
-    return schedules.add_schedule(shop_of(request), new.name, new.cron, new.timezone)
+    return schedules.add_schedule(context_of(request), new.name, new.cron, new.timezone)
 
 
 @router.get("/schedules", response_model=Page[Schedule])
 def list_schedules(request: Request, limit: Limit = PAGE, cursor: Cursor = "") -> Response:
     """Every schedule, by name."""
-    later = [schedule for schedule in schedules.list_schedules(shop_of(request)) if schedule.name > cursor]
+    later = [schedule for schedule in schedules.list_schedules(context_of(request)) if schedule.name > cursor]
     return reply(request, page_of(later, limit, lambda schedule: schedule.name))
 
 
 @router.delete("/schedules/{name:encoded}", status_code=204)
 def remove_schedule(request: Request, name: str) -> None:
     """A run that it has already started goes on."""
-    schedules.remove_schedule(shop_of(request), name)
+    schedules.remove_schedule(context_of(request), name)

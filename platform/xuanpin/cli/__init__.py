@@ -2,7 +2,7 @@
 
 # ruff: noqa: F401, I001
 # Each module adds its commands, and `--help` lists them in this order.
-from xuanpin import interpreter
+from xuanpin.infra import interpreter
 from xuanpin.cli import demo, report, files, products, profit, crisis, replay, serve, schedule, alerts, operations
 from xuanpin.cli.app import app
 

@@ -11,8 +11,7 @@ from xuanpin.cli.terminal import Terminal, terminal
 from xuanpin_contracts.errors import BadInput
 
 if TYPE_CHECKING:
-    from xuanpin.alerts.status import ChannelState
-    from xuanpin.store.alerts import Alert
+    from xuanpin.alerts.service import Alert, ChannelState
 
 
 @app.command(epilog="Example:  xuanpin alerts --test")
@@ -28,18 +27,18 @@ def alerts(
 ) -> None:
     """Show the alert channels, and what was sent. 查看提醒渠道和发送记录。"""
     with terminal() as term:
-        from xuanpin.alerts import status
+        from xuanpin.alerts import service as status
 
-        if (test or send) and not status.channel_states(term.shop):
+        if (test or send) and not status.channel_states(term.ctx):
             raise BadInput("cli.no_channel")
-        tested = status.send_test(term.shop) if test else {}
-        if send and (waiting := sum(state.waiting for state in status.channel_states(term.shop))):
+        tested = status.send_test(term.ctx) if test else {}
+        if send and (waiting := sum(state.waiting for state in status.channel_states(term.ctx))):
             term.tell("cli.sending_alerts", waiting=waiting)
-        sent = status.send_waiting(term.shop, patient=True) if send else {}
+        sent = status.send_waiting(term.ctx, patient=True) if send else {}
         for name, failure in (*tested.items(), *sent.items()):
             if failure:
                 term.fail(failure, name)
-        states, record = status.channel_states(term.shop), status.record(term.shop, limit)
+        states, record = status.channel_states(term.ctx), status.record(term.ctx, limit)
         (_print_json if as_json else _print)(term, states, record)
 
 

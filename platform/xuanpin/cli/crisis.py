@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, ProductId, app
 from xuanpin.cli.report import print_one
 from xuanpin.cli.terminal import Terminal, terminal
@@ -25,23 +26,24 @@ def crisis(
 ) -> None:
     """Raise a crisis and reassess the product, or close one. 报告口碑危机并紧急重评，或解除危机。"""
     with terminal() as term:
-        from xuanpin.services.crises import resolve
-        from xuanpin.services.reassess import settle
+        from xuanpin.crises.service import resolve
+        from xuanpin.reports.update import current_report
 
         if resolved and (text is not None or negative_ratio is not None):
             raise BadInput("cli.resolve_alone")
-        term.shop.terms()  # A mistake in a rate card is told before anything is stored.
+        term.ctx.terms()  # A mistake in a rate card is told before anything is stored.
         if resolved:
-            resolve(term.shop, product_id)
+            resolve(term.ctx, product_id)
         else:
             _report(term, product_id, text, negative_ratio)
-        print_one(term, settle(term.shop, product_id), as_json)
+        running.publish_stops(term, [product_id])
+        print_one(term, current_report(term.ctx, product_id), as_json)
 
 
 def _report(term: Terminal, product_id: str, text: str | None, negative_ratio: str | None) -> None:
-    from xuanpin.services.crises import report_crisis
-    from xuanpin_pipelines.sources.values import parse_ratio
+    from xuanpin.crises.service import report_crisis
+    from xuanpin_pipelines.files.values.amounts import parse_ratio
 
     ratio = None if negative_ratio is None else parse_ratio(negative_ratio)
-    understood = report_crisis(term.shop, product_id, text, negative_ratio=ratio).understood
+    understood = report_crisis(term.ctx, product_id, text, negative_ratio=ratio).understood
     term.tell(understood)

@@ -30,12 +30,12 @@ def demo(
 ) -> None:
     """Report on made-up files, then play one crisis. 用虚构数据演示一遍。"""
     with terminal() as term:
-        from xuanpin.demo.sample import CRISIS, CRISIS_PRODUCT, write_sample
+        from xuanpin.crises.service import report_crisis
+        from xuanpin.evidence.service import import_paths
+        from xuanpin.infra.settings import Settings
+        from xuanpin.ops.demo.sample import CRISIS, CRISIS_PRODUCT, write_sample
         from xuanpin.render.terminal import print_ranking
-        from xuanpin.services.crises import report_crisis
-        from xuanpin.services.imports import import_paths
-        from xuanpin.services.reports import ranking, reports_of
-        from xuanpin.settings import Settings
+        from xuanpin.reports.service import ranking, reports_of
 
         # None of the user's database, keys, model or alert channels.
         yours = term.settings
@@ -46,8 +46,8 @@ def demo(
         write_sample(folder / "sample", datetime.now(UTC), term.language)
         term.tell("cli.demo_written", folder=folder / "sample")
 
-        shop = term.shop
-        imported = import_paths(shop, [folder / "sample"], term.read_options(None, None))
+        ctx = term.ctx
+        imported = import_paths(ctx, [folder / "sample"], term.read_options(None, None))
         problems = running.tell_imported(term, imported)
         rows, reports = analyse_and_rank(term, imported.products, problems)
         if not as_json:
@@ -55,15 +55,15 @@ def demo(
             print_one(term, next(reports()))
             term.say("cli.demo_crisis", text=CRISIS)
 
-        report_crisis(shop, CRISIS_PRODUCT, term.words(CRISIS))
-        revised = running.settle_crises(term, problems)
-        rows = ranking(shop)
+        report_crisis(ctx, CRISIS_PRODUCT, term.words(CRISIS))
+        revised = running.reassess(term, problems)
+        rows = ranking(ctx)
         if as_json:
-            running.print_reports_json(term, reports_of(shop, rows), problems)
+            running.print_reports_json(term, reports_of(ctx, rows), problems)
         else:
             for report in revised.values():
                 print_one(term, report)
-        running.write_files(term, folder / "reports", rows, reports_of(shop, rows))
+        running.write_files(term, folder / "reports", rows, reports_of(ctx, rows))
         term.tell("cli.demo_next")
 
 

@@ -29,12 +29,12 @@ def import_(
 ) -> None:
     """Store evidence without reporting. 只导入数据，不出报告。"""
     with terminal() as term:
-        from xuanpin.services.imports import import_paths
-        from xuanpin.services.ingest import Owner
+        from xuanpin.evidence.ingest import Owner
+        from xuanpin.evidence.service import import_paths
 
-        imported = import_paths(term.shop, paths, term.read_options(encoding, currency), Owner(product, group))
+        imported = import_paths(term.ctx, paths, term.read_options(encoding, currency), Owner(product, group))
         problems = running.tell_imported(term, imported)
-        running.settle_crises(term, problems)
+        running.reassess(term, problems)
         if as_json:
             files = [file.model_dump(exclude={"problems"}) for file in imported.files]
             term.json(to_json({"files": files, "problems": problems}))
@@ -49,8 +49,8 @@ def inspect(
 ) -> None:
     """Show what is read from a file. Stores nothing. 查看文件被读成了什么。"""
     with terminal() as term:
-        from xuanpin.services.inspect import inspect_file
-        from xuanpin.services.loading import load_file, printable
+        from xuanpin.evidence.inspect import inspect_file
+        from xuanpin.evidence.loading import load_file, printable
 
         name = printable(file.name)
         inspection = inspect_file(name, load_file(file)[0], term.read_options(encoding, currency), term.settings)
@@ -77,13 +77,13 @@ def assign(
 ) -> None:
     """Say whose an unmatched file is. 把没对上的文件指派给商品或品类。"""
     with terminal() as term:
-        from xuanpin.services.products import assign_file, unmatched_files
+        from xuanpin.evidence.service import assign_file, unmatched_files
 
         files = (
-            unmatched_files(term.shop) if file is None else [assign_file(term.shop, file, product=product, group=group)]
+            unmatched_files(term.ctx) if file is None else [assign_file(term.ctx, file, product=product, group=group)]
         )
         if file is not None:
-            running.settle_crises(term, [])
+            running.reassess(term, [])
         if as_json:
             term.json(to_json({"files": [one.model_dump(exclude={"problems"}) for one in files]}))
             return

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from xuanpin.cli.terminal import Terminal, plain
 
 if TYPE_CHECKING:
-    from xuanpin.services.inspect import Inspection
+    from xuanpin.evidence.inspect import Inspection
 
 ROWS = 20
 _COLUMNS = {

@@ -12,8 +12,8 @@ from xuanpin.cli.terminal import FAILED, Terminal, plain, terminal
 from xuanpin_contracts.base import Remark, remark
 
 if TYPE_CHECKING:
-    from xuanpin.services.backup_file import Manifest
-    from xuanpin.services.doctor import Finding
+    from xuanpin.ops.backup_file import Manifest
+    from xuanpin.ops.doctor import Finding
 
 _STYLES = {"ok": "green", "off": "dim", "warning": "yellow", "failed": "bold red"}
 
@@ -27,7 +27,7 @@ def doctor(
 ) -> None:
     """Check the set-up. Nothing is fetched. 检查安装和设置，不联网取数。"""
     with terminal() as term:
-        from xuanpin.services.doctor import examine
+        from xuanpin.ops.doctor import examine
 
         checks = []
         for finding in examine(send_tests=send_test):
@@ -44,9 +44,9 @@ def doctor(
 def backup(file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file. 要写入的新文件。")]) -> None:
     """Save all stored data, cards and settings. The server may be running. 备份全部数据，不用停服务。"""
     with terminal() as term:
-        from xuanpin.services.backup import back_up
+        from xuanpin.ops.backup import back_up
 
-        manifest = back_up(term.shop, file)
+        manifest = back_up(term.ctx, file)
         contents, secrets = _contents(manifest), ", ".join(manifest.secrets)
         term.say("cli.backed_up", file=file, contents=contents)
         if secrets:
@@ -64,7 +64,7 @@ def restore(
 ) -> None:
     """Put a backup into this shop, on SQLite or PostgreSQL. 从备份恢复，也可用来迁移数据库。"""
     with terminal() as term:
-        from xuanpin.services import restore
+        from xuanpin.ops import restore
 
         manifest, settings_aside, damaged_aside = restore.restore(term.settings, file, replace=replace)
         contents = _contents(manifest)

@@ -24,14 +24,14 @@ def sheet(
 ) -> None:
     """Write the candidates sheet, to fill in and import. 导出候选表，填好后再导入。"""
     with terminal() as term:
-        from xuanpin.services.sheets import candidates_sheet
+        from xuanpin.products.sheet import candidates_sheet
 
         kind = file.suffix.lower()
         if kind not in (".xlsx", ".csv"):
             raise BadInput("cli.sheet_suffix")
         if file.exists():
             raise BadInput("error.file_exists", file=file)
-        file.write_bytes(candidates_sheet(term.shop, "csv" if kind == ".csv" else "xlsx", term.language, empty=empty))
+        file.write_bytes(candidates_sheet(term.ctx, "csv" if kind == ".csv" else "xlsx", term.language, empty=empty))
         term.say("cli.sheet_written", file=file)
 
 
@@ -46,13 +46,11 @@ def edit(
 ) -> None:
     """Change a product's figures and see the new report. 修改商品数据并重新评估。"""
     with terminal() as term:
-        from xuanpin.services.products import edit_product
-        from xuanpin.services.reassess import settle
+        from xuanpin.reports.edits import edit_product
 
         if stray := [change for change in changes if "=" not in change]:
             raise BadInput("cli.column_value", text=stray[0])
-        edit_product(term.shop, product_id, dict(change.split("=", 1) for change in changes))
-        print_one(term, settle(term.shop, product_id), as_json)
+        print_one(term, edit_product(term.ctx, product_id, dict(change.split("=", 1) for change in changes)), as_json)
 
 
 @app.command(epilog="Example:  xuanpin label CUP-1 67b7c8f1000000000302bcc1 neutral")
@@ -64,20 +62,18 @@ def label(
 ) -> None:
     """Correct a note's label, for good. 纠正一条笔记的正负面判断。"""
     with terminal() as term:
-        from xuanpin.services.labels import correct_label
-        from xuanpin.services.reassess import settle
+        from xuanpin.reports.edits import correct_label
 
-        correct_label(term.shop, product_id, note_id, right)
-        print_one(term, settle(term.shop, product_id), as_json)
+        print_one(term, correct_label(term.ctx, product_id, note_id, right), as_json)
 
 
 @app.command(epilog="Example:  xuanpin watch CUP-1")
 def watch(product_id: ProductId, undo: Undo = False) -> None:
     """Have the server poll Xiaohongshu for a product. 让服务持续监测这个商品的小红书。"""
     with terminal() as term:
-        from xuanpin.services.products import set_watched
+        from xuanpin.products.service import set_watched
 
-        set_watched(term.shop, product_id, not undo)
+        set_watched(term.ctx, product_id, not undo)
         if undo:
             term.say("cli.unwatched", product_id=product_id)
         else:
@@ -88,9 +84,9 @@ def watch(product_id: ProductId, undo: Undo = False) -> None:
 def archive(product_id: ProductId, undo: Undo = False) -> None:
     """Leave a product out of runs and rankings. Nothing is deleted. 归档商品，数据保留。"""
     with terminal() as term:
-        from xuanpin.services.products import set_archived
+        from xuanpin.products.service import set_archived
 
-        set_archived(term.shop, product_id, not undo)
+        set_archived(term.ctx, product_id, not undo)
         if undo:
             term.say("cli.unarchived", product_id=product_id)
         else:
@@ -106,11 +102,11 @@ def searches(
 ) -> None:
     """The Trends and Xiaohongshu searches that would fill a report's gaps. 还缺哪些搜索。"""
     with terminal() as term:
-        from xuanpin.services.reports import ranking
-        from xuanpin.services.searches import searches_for
+        from xuanpin.reports.searches import searches_for
+        from xuanpin.reports.service import ranking
 
-        ids = [product_id] if product_id else [row.product_id for row in ranking(term.shop)[: running.SHOWN]]
-        found = [search for one in ids for search in searches_for(term.shop, one)]
+        ids = [product_id] if product_id else [row.product_id for row in ranking(term.ctx)[: running.SHOWN]]
+        found = [search for one in ids for search in searches_for(term.ctx, one)]
         if as_json:
             term.json(to_json({"searches": found}))
             return

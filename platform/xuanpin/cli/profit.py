@@ -10,7 +10,7 @@ from xuanpin.cli.app import AsJson, app
 from xuanpin.cli.terminal import Terminal, plain, terminal
 
 if TYPE_CHECKING:
-    from xuanpin.services.profit import TermsFile
+    from xuanpin.products.terms import TermsFile
     from xuanpin_pipelines.profit.terms import Terms
 
 cards = typer.Typer(
@@ -37,8 +37,8 @@ def profit(
 ) -> None:
     """Work out what one order earns. 算一单的利润。"""
     with terminal() as term:
+        from xuanpin.products.terms import calculate
         from xuanpin.render.terminal import print_profit
-        from xuanpin.services.profit import calculate
 
         result = calculate(
             _terms(term),
@@ -65,7 +65,7 @@ def list_cards(as_json: AsJson = False) -> None:
     with terminal() as term:
         from pydantic_core import to_json
 
-        from xuanpin.services.profit import list_terms
+        from xuanpin.products.terms import list_terms
 
         files = list_terms(_terms(term), term.settings.home, term.settings, _today(term))
         if as_json:
@@ -80,7 +80,7 @@ def copy_card(
 ) -> None:
     """Copy a bundled file into your home, to edit. 复制一份内置文件来修改。"""
     with terminal() as term:
-        from xuanpin.services.profit import copy_terms
+        from xuanpin.products.terms import copy_terms
 
         path = copy_terms(term.settings.home, name)
         term.out.print(plain(str(path)), soft_wrap=True)
@@ -93,7 +93,7 @@ def _terms(term: Terminal) -> "Terms":
 
     settings = term.settings
     stored = settings.database_url or any(settings.home.glob("*.db"))
-    return term.shop.terms() if stored else load_terms(settings.home)
+    return term.ctx.terms() if stored else load_terms(settings.home)
 
 
 def _today(term: Terminal) -> date:

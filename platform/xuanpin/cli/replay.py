@@ -27,8 +27,8 @@ def replay(
 ) -> None:
     """Show the alerts that past notes would have raised. Stores nothing. 用历史笔记回放舆情预警。"""
     with terminal() as term:
-        from xuanpin.services.loading import load_file, printable
-        from xuanpin.services.replay import replay_file
+        from xuanpin.crises.replay import replay_file
+        from xuanpin.evidence.loading import load_file, printable
 
         name = printable(file.name)
         result = replay_file(name, load_file(file)[0], term.read_options(encoding, None), term.settings)

@@ -46,27 +46,27 @@ def report(
 ) -> None:
     """Import, analyse and rank. 导入、分析并排名。"""
     with terminal() as term:
+        from xuanpin.evidence.service import import_paths
+        from xuanpin.products.service import add_product, identify, product_ids
         from xuanpin.render.terminal import print_ranking
-        from xuanpin.services.imports import import_paths
-        from xuanpin.services.products import add_product, identify, product_ids
 
         # Everything typed is checked before anything is stored.
-        shop, options = term.shop, term.read_options(encoding, currency)
+        ctx, options = term.ctx, term.read_options(encoding, currency)
         until = _end_of_day(as_of, term.settings.timezone) if as_of else None
-        shop.terms().with_cards(card) if card else shop.terms()
+        ctx.terms().with_cards(card) if card else ctx.terms()
         paths = [Path(target) for target in targets or () if os.path.exists(target)]  # noqa: PTH110 - a URL may be no valid path
-        named = [identify(shop, target) for target in targets or () if Path(target) not in paths]
+        named = [identify(ctx, target) for target in targets or () if Path(target) not in paths]
 
-        imported = import_paths(shop, paths, options)
+        imported = import_paths(ctx, paths, options)
         problems = running.tell_imported(term, imported)
         if term.status == BAD_INPUT and not named:
             return
         term.status = min(term.status, 1)
         for product in named:
-            add_product(shop, product)
-        ids = sorted({*imported.products, *(product.product_id for product in named)}) if targets else product_ids(shop)
+            add_product(ctx, product)
+        ids = sorted({*imported.products, *(product.product_id for product in named)}) if targets else product_ids(ctx)
         if until or card:
-            running.settle_crises(term, problems)
+            running.reassess(term, problems)
             rows, reports = _what_if(term, ids, until, card or [], problems)
         else:
             rows, reports = analyse_and_rank(term, ids, problems)
@@ -93,16 +93,16 @@ def show(
     """The latest ranking, or one product's report. 查看排名或某个商品的报告。"""
     with terminal() as term:
         from xuanpin.render.terminal import print_ranking
-        from xuanpin.services.reports import get_report, ranking, reports_of
+        from xuanpin.reports.service import get_report, ranking, reports_of
 
         if product_id:
-            print_one(term, get_report(term.shop, product_id, version), as_json)
+            print_one(term, get_report(term.ctx, product_id, version), as_json)
         elif version is not None:
             raise BadInput("cli.version_needs_id")
         elif as_json:
-            running.print_reports_json(term, reports_of(term.shop, ranking(term.shop)))
+            running.print_reports_json(term, reports_of(term.ctx, ranking(term.ctx)))
         else:
-            print_ranking(term.out, ranking(term.shop), term.words)
+            print_ranking(term.out, ranking(term.ctx), term.words)
 
 
 def print_one(term: Terminal, report: Report, as_json: bool = False) -> None:
@@ -118,32 +118,35 @@ def print_one(term: Terminal, report: Report, as_json: bool = False) -> None:
 
 def analyse_and_rank(term: Terminal, ids: Sequence[str], problems: Problems) -> Ranked:
     from xuanpin.render.answers import clauses
-    from xuanpin.services.analyse import refresh
-    from xuanpin.services.reports import get_report, ranking, reports_of
-    from xuanpin.services.runs import check_run_size
+    from xuanpin.reports.service import get_report, ranking, reports_of
+    from xuanpin.reports.update import update_report
+    from xuanpin.runs.service import check_run_size
 
     check_run_size(len(ids))
-    shop = term.shop
-    running.settle_crises(term, problems)
-    done = running.run(term, ids, lambda product_id: refresh(shop, product_id), problems)
+    ctx = term.ctx
+    running.reassess(term, problems)
+    done = running.run(term, ids, lambda product_id: update_report(ctx, product_id, fetch=True), problems)
     for product_id in sorted(product_id for product_id, analysed in done.items() if analysed.flipped):
-        changes = get_report(shop, product_id, done[product_id].version).changes
+        changes = get_report(ctx, product_id, done[product_id].version).changes
         term.warn(clauses(term.words, *map(term.words, changes)), product_id)
-    running.settle_crises(term, problems)  # Notes that were fetched just now may have opened one.
-    rows = ranking(shop, only=done)
-    return rows, lambda: reports_of(shop, rows)
+    running.reassess(term, problems)  # Notes that were fetched just now may have opened one.
+    if overtaken := [row.product_id for row in ranking(ctx, only=done) if row.outdated]:
+        # What was fetched for one product may serve another.
+        running.run(term, overtaken, lambda product_id: update_report(ctx, product_id), problems)
+    rows = ranking(ctx, only=done)
+    return rows, lambda: reports_of(ctx, rows)
 
 
 def _what_if(
     term: Terminal, ids: Sequence[str], until: datetime | None, cards: Sequence[str], problems: Problems
 ) -> Ranked:
-    from xuanpin.services.analyse import what_if
-    from xuanpin.store.reports import pack, unpack
+    from xuanpin.reports.service import pack, unpack
+    from xuanpin.reports.update import what_if
     from xuanpin_contracts.evidence import fold
     from xuanpin_pipelines.report.ranking import rank_key, ranking_row
 
     def imagine(product_id: str) -> tuple[RankingRow, bytes]:
-        report = what_if(term.shop, product_id, as_of=until, cards=cards)
+        report = what_if(term.ctx, product_id, as_of=until, cards=cards)
         return ranking_row(report), pack(report)
 
     done = running.run(term, ids, imagine, problems)
@@ -153,7 +156,7 @@ def _what_if(
 
 
 def _end_of_day(text: str, timezone: str) -> datetime:
-    from xuanpin_pipelines.sources.times import parse_time
+    from xuanpin_pipelines.files.values.times import parse_time
 
     zone = ZoneInfo(timezone)
     return datetime.combine(parse_time(text, timezone).astimezone(zone).date(), time.max, zone)

@@ -12,7 +12,7 @@ from xuanpin_contracts.evidence import Problem
 from xuanpin_contracts.report import RankingRow, Report
 
 if TYPE_CHECKING:
-    from xuanpin.services.imports import Imported
+    from xuanpin.evidence.service import Imported
 
 T = TypeVar("T")
 SHOWN = 10
@@ -56,10 +56,10 @@ def run(
     term: Terminal, product_ids: Collection[str], work: Callable[[str], T], problems: list[dict[str, object]]
 ) -> dict[str, T]:
     """Each product's result. One that fails is named, and added to `problems`."""
-    from xuanpin.services.runs import for_each_product
+    from xuanpin.runs.service import for_each_product
 
     results: dict[str, T] = {}
-    outcomes = for_each_product(term.shop, product_ids, work)
+    outcomes = for_each_product(term.ctx, product_ids, work)
     for product_id, result, failure in term.progress(outcomes, len(product_ids), "cli.analysing"):
         if failure:
             term.fail(failure, product_id)
@@ -69,12 +69,22 @@ def run(
     return results
 
 
-def settle_crises(term: Terminal, problems: list[dict[str, object]]) -> dict[str, Report]:
-    """Reassesses every product whose crisis has opened, grown or ended."""
-    from xuanpin.services.reassess import settle
-    from xuanpin.services.runs import unsettled_products
+def publish_stops(term: Terminal, product_ids: Iterable[str]) -> None:
+    """The seller and the team hear of a stop before the negotiation begins."""
+    from xuanpin.reports.update import publish_stop
 
-    settled = run(term, unsettled_products(term.shop), lambda product_id: settle(term.shop, product_id), problems)
+    if stopped := [product_id for product_id in product_ids if publish_stop(term.ctx, product_id)]:
+        for product_id in stopped:
+            term.warn(remark("cli.stop_now"), product_id)
+        term.send_alerts()
+
+
+def reassess(term: Terminal, problems: list[dict[str, object]]) -> dict[str, Report]:
+    """Reassesses every product whose crisis has opened, grown or ended."""
+    from xuanpin.reports.update import current_report, detect_crises
+
+    publish_stops(term, waiting := detect_crises(term.ctx))
+    settled = run(term, waiting, lambda product_id: current_report(term.ctx, product_id), problems)
     for report in settled.values():
         code = "settled.in_crisis" if report.reassessment else "settled.over"
         term.warn(term.words(code, verdict=report.verdict), report.product_id)
@@ -92,9 +102,9 @@ def print_reports_json(term: Terminal, reports: Iterable[Report], problems: Sequ
 
 
 def write_files(term: Terminal, folder: Path, rows: Sequence[RankingRow], reports: Iterable[Report]) -> None:
-    from xuanpin.failures import explain
+    from xuanpin.evidence.service import OUTPUT_MARKER
+    from xuanpin.infra.failures import explain
     from xuanpin.render.files import write_reports
-    from xuanpin.services.imports import OUTPUT_MARKER
 
     try:
         folder.mkdir(parents=True, exist_ok=True)

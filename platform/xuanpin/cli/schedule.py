@@ -12,7 +12,7 @@ from xuanpin.cli.terminal import Terminal, terminal
 from xuanpin_contracts.base import remark
 
 if TYPE_CHECKING:
-    from xuanpin.services.schedules import Schedule
+    from xuanpin.runs.schedules import Schedule
 
 commands = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(
@@ -39,9 +39,9 @@ def add(
 ) -> None:
     """Add a schedule. 添加定时任务。"""
     with terminal() as term:
-        from xuanpin.services.schedules import add_schedule
+        from xuanpin.runs.schedules import add_schedule
 
-        schedule = add_schedule(term.shop, name, cron, timezone, path)
+        schedule = add_schedule(term.ctx, name, cron, timezone, path)
         if as_json:
             term.json(to_json(schedule))
         else:
@@ -53,9 +53,9 @@ def add(
 def list_all(as_json: AsJson = False) -> None:
     """Show the schedules, and how each last ran. 查看定时任务和上次运行的情况。"""
     with terminal() as term:
-        from xuanpin.services.schedules import list_schedules
+        from xuanpin.runs.schedules import list_schedules
 
-        schedules = list_schedules(term.shop)
+        schedules = list_schedules(term.ctx)
         if as_json:
             term.json(
                 to_json({"schedules": [dict(one) | {"last_run": _last_run_json(term, one)} for one in schedules]})
@@ -73,9 +73,9 @@ def list_all(as_json: AsJson = False) -> None:
 def remove(name: Name) -> None:
     """Remove a schedule. 删除定时任务。"""
     with terminal() as term:
-        from xuanpin.services.schedules import remove_schedule
+        from xuanpin.runs.schedules import remove_schedule
 
-        remove_schedule(term.shop, name)
+        remove_schedule(term.ctx, name)
         term.say("cli.schedule_removed", name=name)
 
 
@@ -88,26 +88,26 @@ def _print(term: Terminal, schedule: "Schedule") -> None:
 
 def _print_last_run(term: Terminal, schedule: "Schedule") -> None:
     from xuanpin.cli.running import SHOWN
-    from xuanpin.services.runs import list_runs, run_failures
+    from xuanpin.runs.service import list_runs, run_failures
 
-    for run in list_runs(term.shop, 1, schedule=schedule.name):
+    for run in list_runs(term.ctx, 1, schedule=schedule.name):
         at = f"{run.created_at.astimezone(ZoneInfo(schedule.timezone)):%Y-%m-%d %H:%M}"
         term.say("cli.schedule_last_run", at=at, done=run.done, total=run.total, failed=run.failed)
-        for name, failure in run_failures(term.shop, run.id)[:SHOWN]:
+        for name, failure in run_failures(term.ctx, run.id)[:SHOWN]:
             term.warn(failure, f"  {name}")
 
 
 def _last_run_json(term: Terminal, schedule: "Schedule") -> dict[str, object] | None:
-    from xuanpin.services.runs import list_runs, run_failures
+    from xuanpin.runs.service import list_runs, run_failures
 
-    for run in list_runs(term.shop, 1, schedule=schedule.name):
-        failures = [{"name": name, "message": term.words(why)} for name, why in run_failures(term.shop, run.id)]
+    for run in list_runs(term.ctx, 1, schedule=schedule.name):
+        failures = [{"name": name, "message": term.words(why)} for name, why in run_failures(term.ctx, run.id)]
         return dict(run) | {"failures": failures}
     return None
 
 
 def _warn_if_no_worker(term: Terminal) -> None:
-    from xuanpin.jobs.worker import live_workers
+    from xuanpin.infra.workers import live_workers
 
-    if not live_workers(term.shop):
+    if not live_workers(term.ctx):
         term.warn(remark("cli.not_serving"))

@@ -18,7 +18,7 @@ from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
 
 if TYPE_CHECKING:
-    from xuanpin.shop import Shop
+    from xuanpin.infra.context import AppContext
 
 GRACE_SECONDS = 4
 """What requests, and then jobs, get to end in. A job that is cut off is done again."""
@@ -33,48 +33,48 @@ def serve(
     open_browser: Annotated[bool, typer.Option("--open", help="Open the pages, signed in. 打开浏览器。")] = False,
 ) -> None:
     """Run the pages, REST, schedules, the crisis watch and a worker. 启动网页、接口、定时任务和危机监测。"""
-    with terminal() as term, _until_stopped(term) as shop:
+    with terminal() as term, _until_stopped(term) as ctx:
         import uvicorn
 
-        from xuanpin.api.app import create_app
-        from xuanpin.services.keys import api_key
+        from xuanpin.infra.keys import api_key
+        from xuanpin.server import create_app
 
-        with _listen(host, port) as listener, _working(shop, api_key(shop)):
-            config = uvicorn.Config(create_app(shop), log_config=None, timeout_graceful_shutdown=GRACE_SECONDS)
-            _announce(term, shop, listener, open_browser)
+        with _listen(host, port) as listener, _working(ctx, api_key(ctx)):
+            config = uvicorn.Config(create_app(ctx), log_config=None, timeout_graceful_shutdown=GRACE_SECONDS)
+            _announce(term, ctx, listener, open_browser)
             uvicorn.Server(config).run([listener])
 
 
 @app.command(epilog="Example:  XUANPIN_DATABASE_URL=postgresql://db/xuanpin xuanpin worker")
 def worker() -> None:
     """Run one more worker on the same database. 在同一个数据库上再启动一个工作进程。"""
-    with terminal() as term, _until_stopped(term) as shop, _working(shop):
+    with terminal() as term, _until_stopped(term) as ctx, _working(ctx):
         term.say("cli.working")
         while True:
             time.sleep(3600)
 
 
 @contextmanager
-def _until_stopped(term: Terminal) -> Iterator["Shop"]:
-    """Not `term.shop`, whose parting try at the alerts would be cut off and leave their channels marked as busy."""
-    from xuanpin.shop import Shop
+def _until_stopped(term: Terminal) -> Iterator["AppContext"]:
+    """Not `term.ctx`, whose parting try at the alerts would be cut off and leave their channels marked as busy."""
+    from xuanpin.infra.context import AppContext
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(Shop(term.settings)) as shop, suppress(KeyboardInterrupt):
-        yield shop
+    with closing(AppContext(term.settings)) as ctx, suppress(KeyboardInterrupt):
+        yield ctx
 
 
 @contextmanager
-def _working(shop: "Shop", *secrets: str) -> Iterator[None]:
-    from xuanpin.jobs.worker import working
-    from xuanpin.logs import start_logging
-    from xuanpin.telemetry import exporting_spans
+def _working(ctx: "AppContext", *secrets: str) -> Iterator[None]:
+    from xuanpin.infra.logs import start_logging
+    from xuanpin.infra.telemetry import exporting_spans
+    from xuanpin.worker.process import working
 
-    shop.terms()  # A mistake in a rate card is told now, not at the first job.
-    start_logging(shop.settings, *secrets)
+    ctx.terms()  # A mistake in a rate card is told now, not at the first job.
+    start_logging(ctx.settings, *secrets)
     # A request or a crisis waits this long for the interpreter after each query, while reports are being made.
     sys.setswitchinterval(0.001)
-    with exporting_spans(shop.settings), working(shop):
+    with exporting_spans(ctx.settings), working(ctx):
         try:
             yield
         except KeyboardInterrupt:
@@ -96,20 +96,20 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def _announce(term: Terminal, shop: "Shop", listener: socket.socket, open_browser: bool) -> None:
+def _announce(term: Terminal, ctx: "AppContext", listener: socket.socket, open_browser: bool) -> None:
     import ipaddress
     import webbrowser
 
-    from xuanpin.services.keys import key_path
+    from xuanpin.infra.keys import key_path
     from xuanpin.web.sign_in import opening_url
 
     host, port = listener.getsockname()[:2]
     reached_at = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     url = f"http://[{reached_at}]:{port}" if ":" in host else f"http://{reached_at}:{port}"
-    place = "XUANPIN_API_KEY" if term.settings.api_key else key_path(shop)
+    place = "XUANPIN_API_KEY" if term.settings.api_key else key_path(ctx)
     term.say("cli.serving", url=url)
     term.say("cli.key_place", place=place)
     if not ipaddress.ip_address(host).is_loopback:
         term.warn(remark("cli.open_to_network"))
     if open_browser:
-        threading.Thread(target=webbrowser.open, args=[opening_url(shop, url)], daemon=True).start()
+        threading.Thread(target=webbrowser.open, args=[opening_url(ctx, url)], daemon=True).start()

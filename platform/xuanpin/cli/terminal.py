@@ -15,15 +15,15 @@ import typer
 from rich.console import Console
 from rich.progress import track
 
-from xuanpin.failures import explain
+from xuanpin.infra.failures import explain
 from xuanpin.locales.words import Words
 from xuanpin_contracts.base import Language, Remark, remark
 from xuanpin_contracts.errors import BadInput, StoreFailed
 
 if TYPE_CHECKING:
-    from xuanpin.settings import Settings
-    from xuanpin.shop import Shop
-    from xuanpin_pipelines.sources.options import ReadOptions
+    from xuanpin.infra.context import AppContext
+    from xuanpin.infra.settings import Settings
+    from xuanpin_pipelines.files.options import ReadOptions
 
 T = TypeVar("T")
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
@@ -42,15 +42,15 @@ class Terminal:
 
     @cached_property
     def settings(self) -> "Settings":
-        from xuanpin.settings import load_settings
+        from xuanpin.infra.settings import load_settings
 
         return load_settings()
 
     @cached_property
-    def shop(self) -> "Shop":
-        from xuanpin.shop import Shop
+    def ctx(self) -> "AppContext":
+        from xuanpin.infra.context import AppContext
 
-        return Shop(self.settings)
+        return AppContext(self.settings)
 
     @cached_property
     def words(self) -> Words:
@@ -64,7 +64,7 @@ class Terminal:
         return self.words.language
 
     def read_options(self, encoding: str | None, currency: str | None) -> "ReadOptions":
-        from xuanpin.services.loading import read_options
+        from xuanpin.evidence.loading import read_options
 
         return read_options(self.settings, encoding, currency)
 
@@ -97,17 +97,18 @@ class Terminal:
 
     def send_alerts(self) -> None:
         """One brief try at what this command queued, since no server may be running. A failure is only a warning."""
-        if "shop" not in vars(self):
+        if "ctx" not in vars(self):
             return
         from xuanpin.alerts.channels import channels
 
-        if not channels(self.shop.settings):
+        if not channels(self.ctx.settings):
             return
-        from xuanpin.alerts.status import channel_states, send_waiting
+        from xuanpin.alerts.service import channel_states, send_waiting
 
         try:
-            tried = send_waiting(self.shop, self._began)
-            states = [state for state in channel_states(self.shop) if state.name in tried]
+            since, self._began = self._began, datetime.now(UTC)
+            tried = send_waiting(self.ctx, since)
+            states = [state for state in channel_states(self.ctx) if state.name in tried]
         except StoreFailed as error:
             self.warn(error.remark)
             return
@@ -154,7 +155,7 @@ def terminal() -> Iterator[Terminal]:
             raise
         term.fail(explain(error), status=BAD_INPUT if isinstance(error, BadInput) else FAILED)
     finally:
-        if "shop" in vars(term):
-            term.shop.close()
+        if "ctx" in vars(term):
+            term.ctx.close()
     if term.status:
         raise typer.Exit(term.status)

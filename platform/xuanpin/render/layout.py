@@ -68,6 +68,8 @@ def _byline(report: Report, words: Words, today: date) -> Iterator[str]:
     yield report.product_id
     yield words("byline.version", n=report.version) if report.version else words("byline.what_if")
     yield words.show(report.created_at, "time")
+    if report.outdated:
+        yield words("byline.outdated")
     if report.as_of:
         yield words("byline.evidence", at=report.as_of, age=evidence_sections.age(report.as_of, words, today))
     if report.usage.model_calls:

@@ -68,6 +68,7 @@ def _line(row: RankingRow, rank: int, words: Words) -> Line:
     caption = [
         row.product_id,
         words("ranking.in_crisis") if row.in_crisis else None,
+        words("ranking.outdated") if row.outdated else None,
         words("ranking.variants", n=row.variants) if row.variants else None,
         None if row.monthly_sales is None else words("ranking.sales", n=row.monthly_sales),
     ]

@@ -6,7 +6,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from xuanpin.shop import Shop
+from xuanpin.infra.context import AppContext
 from xuanpin.web import crises, data, product, ranking, schedules, sign_in, status
 from xuanpin.web.assets import MEDIA_TYPES, serve_asset
 from xuanpin.web.routing import Page
@@ -14,9 +14,9 @@ from xuanpin.web.visit import Visit
 from xuanpin_contracts.errors import NotFound
 
 
-def add_pages(app: FastAPI, shop: Shop) -> None:
+def add_pages(app: FastAPI, ctx: AppContext) -> None:
     """As plain Starlette routes, which the OpenAPI document leaves out."""
-    app.state.shop = shop
+    app.state.ctx = ctx
     for module in (sign_in, ranking, product, crises, data, schedules, status):
         app.router.routes += module.pages.routes
     app.router.routes += [Route(f"/static/{name}", serve_asset) for name in MEDIA_TYPES]

@@ -6,7 +6,7 @@ from importlib.resources import files
 from starlette.requests import Request
 from starlette.responses import Response
 
-from xuanpin.digest import digest
+from xuanpin.infra.digest import digest
 from xuanpin.render.html import stylesheet
 
 MEDIA_TYPES = {"pages.css": "text/css", "pages.js": "text/javascript", "icon.svg": "image/svg+xml"}

@@ -2,54 +2,53 @@
 
 from starlette.responses import Response
 
-from xuanpin.jobs.queues import follow_up
-from xuanpin.jobs.worker import live_workers
+from xuanpin.crises import service as crises
+from xuanpin.crises.detection import timeline
+from xuanpin.infra.workers import live_workers
 from xuanpin.render.answers import quoted
-from xuanpin.services import browse, crises
-from xuanpin.services.runs import unsettled_products
-from xuanpin.services.watch import timeline
+from xuanpin.reports import browse
+from xuanpin.reports.service import awaiting_reassessment
 from xuanpin.web.product import heading
 from xuanpin.web.routing import Pages
 from xuanpin.web.timeline import draw_timeline
 from xuanpin.web.visit import Visit, redirect
 from xuanpin_contracts.errors import BadInput
-from xuanpin_pipelines.sources.values import parse_ratio
-from xuanpin_risk.proposing import describe_events
+from xuanpin_pipelines.files.values.amounts import parse_ratio
+from xuanpin_risk.intake.describing import describe_events
 
 pages = Pages()
 
 
 @pages.get("/crises")
 def crises_page(visit: Visit) -> Response:
-    page = crises.list_crises(visit.shop, cursor=visit.query("cursor") or None)
-    listed = [(crisis, browse.named(visit.shop, crisis.product_id)) for crisis in page.items]
+    page = crises.list_crises(visit.ctx, cursor=visit.query("cursor") or None)
+    listed = [(crisis, browse.named(visit.ctx, crisis.product_id)) for crisis in page.items]
     return visit.show("crises", crises=listed, next=page.next)
 
 
 @pages.get("/crises/{crisis_id}")
 def crisis_page(visit: Visit, crisis_id: str) -> Response:
-    shop = visit.shop
-    crisis = crises.get_crisis(shop, crisis_id)
+    ctx = visit.ctx
+    crisis = crises.get_crisis(ctx, crisis_id)
     # Asked before the report is read, so that the page never stops refreshing on an old one.
-    unsettled = crisis.status == "pending" or crisis.product_id in unsettled_products(shop)
-    report = browse.crisis_report(shop, crisis)
+    unsettled = crisis.status == "pending" or crisis.product_id in awaiting_reassessment(ctx)
+    report = browse.crisis_report(ctx, crisis)
     return visit.show(
         "crisis",
         crisis=crisis,
-        product=browse.named(shop, crisis.product_id),
+        product=browse.named(ctx, crisis.product_id),
         live=unsettled,
-        workers=live_workers(shop),
+        workers=len(live_workers(ctx)),
         report=report,
         margin=report.profit.net_profit_margin if report and report.profit and quoted(report.profit) else None,
         heard=list(describe_events(crisis.events)),
-        chart=draw_timeline(timeline(shop, crisis), crisis.opened_at),
+        chart=draw_timeline(timeline(ctx, crisis), crisis.opened_at),
     )
 
 
 @pages.post("/crises/{crisis_id}/resolve")
 def resolve(visit: Visit, crisis_id: str) -> Response:
-    crisis = crises.resolve_crisis(visit.shop, crisis_id)
-    follow_up(visit.shop)
+    crisis = crises.resolve_crisis(visit.ctx, crisis_id)
     return redirect(f"/crises/{crisis.id}")
 
 
@@ -62,8 +61,7 @@ def report_form(visit: Visit, product_id: str, refused: BadInput | None = None) 
 def report(visit: Visit, product_id: str) -> Response:
     try:
         ratio = parse_ratio(visit.typed("negative_ratio")) if visit.typed("negative_ratio") else None
-        reported = crises.report_crisis(visit.shop, product_id, visit.typed("text"), negative_ratio=ratio)
+        reported = crises.report_crisis(visit.ctx, product_id, visit.typed("text"), negative_ratio=ratio)
     except BadInput as error:
         return report_form(visit, product_id, error)
-    follow_up(visit.shop)
     return redirect(f"/crises/{reported.crisis.id}")

@@ -4,23 +4,22 @@ from typing import Any, get_args
 
 from starlette.responses import Response
 
-from xuanpin.jobs.queues import follow_up
+from xuanpin.crises.service import open_crisis
+from xuanpin.evidence.browse import search_notes
+from xuanpin.products.service import get_product, set_archived, set_watched
 from xuanpin.render.html import report_html
 from xuanpin.render.names import safe_name
-from xuanpin.services import browse
-from xuanpin.services.crises import open_crisis
-from xuanpin.services.labels import correct_label
-from xuanpin.services.products import edit_product, get_product, set_archived, set_watched
-from xuanpin.services.reassess import settle
-from xuanpin.services.reports import get_report
-from xuanpin.services.searches import searches_for
+from xuanpin.reports import browse
+from xuanpin.reports.edits import correct_label, edit_product
+from xuanpin.reports.searches import searches_for
+from xuanpin.reports.service import get_report
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, attachment, product_url, redirect
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Label
 from xuanpin_contracts.money import MARKET_CURRENCY
 from xuanpin_contracts.product import GoodsKind
-from xuanpin_pipelines.sources.candidates import COLUMNS, candidate_cells
+from xuanpin_pipelines.files.readers.candidates import COLUMNS, candidate_cells
 
 LABELS: tuple[Label, ...] = get_args(Label)
 
@@ -29,27 +28,27 @@ pages = Pages()
 
 def heading(visit: Visit, product_id: str) -> dict[str, Any]:
     """What the bar above each of a product's pages shows."""
-    shop = visit.shop
+    ctx = visit.ctx
     return {
-        "product": browse.named(shop, product_id),
-        "stored": get_product(shop, product_id),
-        "crisis": open_crisis(shop, product_id),
+        "product": browse.named(ctx, product_id),
+        "stored": get_product(ctx, product_id),
+        "crisis": open_crisis(ctx, product_id),
     }
 
 
 @pages.get("/products/{product_id:path}")
 def report_page(visit: Visit, product_id: str, refused: BadInput | None = None) -> Response:
-    shop, top, version = visit.shop, heading(visit, product_id), visit.number("version")
+    ctx, top, version = visit.ctx, heading(visit, product_id), visit.number("version")
     reported = top["product"].row is not None
     stored = candidate_cells(top["stored"].sheet)
     return visit.show(
         "product",
         refused=refused,
-        report=get_report(shop, product_id, version) if reported or version else None,
-        searches=searches_for(shop, product_id) if reported else [],
+        report=get_report(ctx, product_id, version) if reported or version else None,
+        searches=searches_for(ctx, product_id) if reported else [],
         cells=stored | _changed_cells(visit),
         stored_cells=stored,
-        currencies={market: MARKET_CURRENCY[market] for market in shop.settings.markets},
+        currencies={market: MARKET_CURRENCY[market] for market in ctx.settings.markets},
         goods_kinds=get_args(GoodsKind),
         **top,
     )
@@ -57,16 +56,14 @@ def report_page(visit: Visit, product_id: str, refused: BadInput | None = None) 
 
 @pages.post("/products/{product_id:path}")
 def edit(visit: Visit, product_id: str) -> Response:
-    before = browse.named(visit.shop, product_id).row
+    before = browse.named(visit.ctx, product_id).row
+    cells = _changed_cells(visit)
+    if visit.words.language == "zh":  # An error names the header that a cell came under.
+        cells = {COLUMNS[name]: cell for name, cell in cells.items()}
     try:
-        if cells := _changed_cells(visit):
-            # An error names the header that a cell came under.
-            in_chinese = {COLUMNS[name]: cell for name, cell in cells.items()}
-            edit_product(visit.shop, product_id, in_chinese if visit.words.language == "zh" else cells)
+        report = edit_product(visit.ctx, product_id, cells)
     except BadInput as error:
         return report_page(visit, product_id, error)
-    report = settle(visit.shop, product_id)
-    follow_up(visit.shop)
     return redirect(product_url(product_id, done="same" if before and before.version == report.version else "saved"))
 
 
@@ -79,13 +76,13 @@ def _changed_cells(visit: Visit) -> dict[str, str]:
 @pages.get("/versions/{product_id:path}")
 def versions_page(visit: Visit, product_id: str) -> Response:
     top = heading(visit, product_id)
-    return visit.show("versions", page=browse.versions(visit.shop, top["product"], visit.number("page")), **top)
+    return visit.show("versions", page=browse.versions(visit.ctx, top["product"], visit.number("page")), **top)
 
 
 @pages.get("/notes/{product_id:path}")
 def notes_page(visit: Visit, product_id: str) -> Response:
     kind, text = visit.query("kind"), visit.query("q")
-    scope, page = browse.search_notes(visit.shop, product_id, kind, text, visit.number("page"))
+    scope, page = search_notes(visit.ctx, product_id, kind, text, visit.number("page"))
     return visit.show("notes", scope=scope, page=page, labels=LABELS, **heading(visit, product_id))
 
 
@@ -94,28 +91,26 @@ def relabel(visit: Visit, product_id: str) -> Response:
     label = next((label for label in LABELS if label == visit.typed("label")), None)
     if label is None:
         raise BadInput("web.error.choose_label")
-    correct_label(visit.shop, product_id, visit.typed("note"), label)
-    settle(visit.shop, product_id)
-    follow_up(visit.shop)
+    correct_label(visit.ctx, product_id, visit.typed("note"), label)
     return redirect(f"{visit.link(done='labelled')}#note-{visit.typed('note')}")
 
 
 @pages.post("/watch/{product_id:path}")
 def watch(visit: Visit, product_id: str) -> Response:
     watched = bool(visit.typed("on"))
-    set_watched(visit.shop, product_id, watched)
+    set_watched(visit.ctx, product_id, watched)
     return redirect(product_url(product_id, done="watched" if watched else "unwatched"))
 
 
 @pages.post("/archive/{product_id:path}")
 def archive(visit: Visit, product_id: str) -> Response:
     archived = bool(visit.typed("on"))
-    set_archived(visit.shop, product_id, archived)
+    set_archived(visit.ctx, product_id, archived)
     return redirect(product_url(product_id, done=None if archived else "restored"))
 
 
 @pages.get("/downloads/products/{product_id:path}")
 def download(visit: Visit, product_id: str) -> Response:
-    report = get_report(visit.shop, product_id, visit.number("version"))
-    page = report_html(report, visit.words.language, visit.shop.settings.timezone)
+    report = get_report(visit.ctx, product_id, visit.number("version"))
+    page = report_html(report, visit.words.language, visit.ctx.settings.timezone)
     return attachment(f"{safe_name(product_id)}.html", page.encode(), "text/html")

@@ -4,9 +4,10 @@ from typing import Literal
 
 from starlette.responses import Response
 
-from xuanpin.services import browse
-from xuanpin.services.downloads import ranking_file
-from xuanpin.services.sheets import candidates_sheet
+from xuanpin.crises.service import open_crises
+from xuanpin.products.sheet import candidates_sheet
+from xuanpin.reports import browse
+from xuanpin.reports.service import ranking_file
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, attachment
 from xuanpin_pipelines.report.ranking import VERDICT_ORDER
@@ -20,8 +21,8 @@ pages = Pages()
 
 @pages.get("/")
 def ranking_page(visit: Visit) -> Response:
-    shop = visit.shop
-    sizes = browse.shelf_sizes(shop)
+    ctx = visit.ctx
+    sizes = browse.shelf_sizes(ctx)
     if not sizes["active"]:
         return visit.show("welcome", sizes=sizes)
     search = browse.RankingSearch(
@@ -31,7 +32,7 @@ def ranking_page(visit: Visit) -> Response:
         sort=visit.query("sort"),
         unfolded=bool(visit.query("variants")),
     )
-    found, crises = browse.search_ranking(shop, search, visit.number("page")), browse.open_crises(shop)
+    found, crises = browse.search_ranking(ctx, search, visit.number("page")), open_crises(ctx)
     return visit.show(
         "ranking",
         page=found.page,
@@ -40,7 +41,7 @@ def ranking_page(visit: Visit) -> Response:
         sorts=browse.SORTS,
         has_variants=found.has_variants,
         sizes=sizes,
-        crises=[(crisis, browse.named(shop, crisis.product_id)) for crisis in crises[:CRISES_ON_TOP]],
+        crises=[(crisis, browse.named(ctx, crisis.product_id)) for crisis in crises[:CRISES_ON_TOP]],
         more_crises=len(crises) > CRISES_ON_TOP,
     )
 
@@ -48,23 +49,23 @@ def ranking_page(visit: Visit) -> Response:
 @pages.get("/products")
 def shelf_page(visit: Visit) -> Response:
     which = next((name for name in SHELVES if name == visit.query("list")), SHELVES[0])
-    page = browse.shelf(visit.shop, which, visit.number("page"))
-    return visit.show("shelf", page=page, which=which, sizes=browse.shelf_sizes(visit.shop))
+    page = browse.shelf(visit.ctx, which, visit.number("page"))
+    return visit.show("shelf", page=page, which=which, sizes=browse.shelf_sizes(visit.ctx))
 
 
 @pages.get("/downloads/reports.html")
 def download_html(visit: Visit) -> Response:
-    return attachment("reports.html", ranking_file(visit.shop, "html", visit.words.language), "text/html")
+    return attachment("reports.html", ranking_file(visit.ctx, "html", visit.words.language), "text/html")
 
 
 @pages.get("/downloads/reports.xlsx")
 def download_workbook(visit: Visit) -> Response:
-    return attachment("reports.xlsx", ranking_file(visit.shop, "xlsx", visit.words.language), XLSX)
+    return attachment("reports.xlsx", ranking_file(visit.ctx, "xlsx", visit.words.language), XLSX)
 
 
 @pages.get("/downloads/candidates.xlsx")
 @pages.get("/downloads/candidates.csv")
 def download_sheet(visit: Visit) -> Response:
     kind: Literal["csv", "xlsx"] = "csv" if visit.path.endswith(".csv") else "xlsx"
-    sheet = candidates_sheet(visit.shop, kind, visit.words.language, empty=bool(visit.query("empty")))
+    sheet = candidates_sheet(visit.ctx, kind, visit.words.language, empty=bool(visit.query("empty")))
     return attachment(f"candidates.{kind}", sheet, "text/csv" if kind == "csv" else XLSX)

@@ -14,9 +14,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from xuanpin.api.problems import Refusal
-from xuanpin.failures import explain
-from xuanpin.web import passes
+from xuanpin.infra import sessions as sessions
+from xuanpin.infra.failures import explain
 from xuanpin.web.visit import LANGUAGE_COOKIE, LANGUAGES, SESSION_COOKIE, Visit, redirect, status_of, url
 from xuanpin_contracts.errors import BadInput
 
@@ -61,16 +60,14 @@ class Page:
     max_files: int = 0
 
     async def answer(self, request: Request) -> Response:
-        visit = Visit(request, request.app.state.shop)
+        visit = Visit(request, request.app.state.ctx)
         try:
             response = await self._guarded(visit)
         except ClientDisconnect:
             response = Response(status_code=400)
-        except Refusal as error:
-            cause = visit.words(error.remark)
-            response = await run_in_threadpool(error_page, visit, error.status_code, cause)
         except HTTPException as error:
-            cause = visit.words("web.error.form", n=MAX_UPLOADS)
+            # The server's guard gives its own cause.
+            cause = visit.words(getattr(error, "remark", "web.error.form"), n=MAX_UPLOADS)
             response = await run_in_threadpool(error_page, visit, error.status_code, cause)
         except Exception as error:
             cause = visit.words(explain(error))
@@ -87,7 +84,7 @@ class Page:
         if posted and not _from_our_own_page(request):
             return await run_in_threadpool(error_page, visit, 403, visit.words("web.error.cross_site"))
         session = request.cookies.get(SESSION_COOKIE, "")
-        visit.signed_in = await run_in_threadpool(passes.holds, visit.shop, "session", session)
+        visit.signed_in = await run_in_threadpool(sessions.holds, visit.ctx, "session", session)
         if not (visit.signed_in or self.public):
             return redirect(url("/sign-in", next=None if posted or visit.link() == "/" else visit.link()))
         if posted:

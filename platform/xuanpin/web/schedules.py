@@ -5,7 +5,7 @@ import re
 from starlette.responses import Response
 
 from xuanpin.locales.words import Words
-from xuanpin.services.schedules import add_schedule, list_schedules, remove_schedule
+from xuanpin.runs.schedules import add_schedule, list_schedules, remove_schedule
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, redirect, url
 from xuanpin_contracts.errors import BadInput
@@ -17,7 +17,7 @@ pages = Pages()
 
 @pages.get("/schedules")
 def schedules_page(visit: Visit, refused: BadInput | None = None) -> Response:
-    listed = [(schedule, _in_words(schedule.cron, visit.words)) for schedule in list_schedules(visit.shop)]
+    listed = [(schedule, _in_words(schedule.cron, visit.words)) for schedule in list_schedules(visit.ctx)]
     return visit.show("schedules", refused=refused, schedules=listed, presets=DAYS)
 
 
@@ -25,7 +25,7 @@ def schedules_page(visit: Visit, refused: BadInput | None = None) -> Response:
 def add(visit: Visit) -> Response:
     try:
         cron = visit.typed("cron") or _cron(visit.typed("days"), visit.typed("time"))
-        add_schedule(visit.shop, visit.typed("name"), cron, visit.typed("timezone"))
+        add_schedule(visit.ctx, visit.typed("name"), cron, visit.typed("timezone"))
     except BadInput as error:
         return schedules_page(visit, error)
     return redirect(url("/schedules", done="scheduled"))
@@ -33,7 +33,7 @@ def add(visit: Visit) -> Response:
 
 @pages.post("/schedules/remove")
 def remove(visit: Visit) -> Response:
-    remove_schedule(visit.shop, visit.typed("name"))
+    remove_schedule(visit.ctx, visit.typed("name"))
     return redirect(url("/schedules", done="unscheduled"))
 
 

@@ -4,8 +4,8 @@ import re
 
 from starlette.responses import Response
 
-from xuanpin.shop import Shop
-from xuanpin.web import passes
+from xuanpin.infra import sessions as sessions
+from xuanpin.infra.context import AppContext
 from xuanpin.web.routing import Pages, set_cookie
 from xuanpin.web.visit import SESSION_COOKIE, Visit, redirect, url
 from xuanpin_contracts.errors import BadInput
@@ -16,15 +16,15 @@ pages = Pages(public=True)
 _OUR_OWN_ADDRESS = re.compile(r"/(?!/)[A-Za-z0-9/%._~?&=+-]*")
 
 
-def opening_url(shop: Shop, base_url: str) -> str:
+def opening_url(ctx: AppContext, base_url: str) -> str:
     """An address that signs in the first browser to open it, within two minutes."""
-    return base_url + url("/sign-in", token=passes.issue(shop, "opening"))
+    return base_url + url("/sign-in", token=sessions.issue(ctx, "opening"))
 
 
 @pages.get("/sign-in")
 def sign_in_page(visit: Visit) -> Response:
     token = visit.query("token")
-    if passes.use_up(visit.shop, "opening", token):
+    if sessions.use_up(visit.ctx, "opening", token):
         return _let_in(visit)
     if visit.signed_in:
         return redirect(_destination(visit))
@@ -34,14 +34,14 @@ def sign_in_page(visit: Visit) -> Response:
 
 @pages.post("/sign-in")
 def sign_in(visit: Visit) -> Response:
-    if passes.is_the_key(visit.shop, visit.typed("key")):
+    if sessions.is_the_key(visit.ctx, visit.typed("key")):
         return _let_in(visit)
     return visit.show("sign_in", refused=BadInput("web.error.wrong_key"))
 
 
 @pages.post("/sign-out")
 def sign_out(visit: Visit) -> Response:
-    passes.use_up(visit.shop, "session", visit.request.cookies.get(SESSION_COOKIE, ""))
+    sessions.use_up(visit.ctx, "session", visit.request.cookies.get(SESSION_COOKIE, ""))
     response = redirect("/sign-in")
     response.delete_cookie(SESSION_COOKIE)
     return response
@@ -49,7 +49,7 @@ def sign_out(visit: Visit) -> Response:
 
 def _let_in(visit: Visit) -> Response:
     response = redirect(_destination(visit))
-    set_cookie(visit, response, SESSION_COOKIE, passes.issue(visit.shop, "session"), passes.LIFETIMES["session"])
+    set_cookie(visit, response, SESSION_COOKIE, sessions.issue(visit.ctx, "session"), sessions.LIFETIMES["session"])
     return response
 
 

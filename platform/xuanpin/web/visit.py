@@ -10,10 +10,10 @@ from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
+from xuanpin.infra.context import AppContext
 from xuanpin.locales.words import Words
 from xuanpin.render.answers import verdict_tag, what_to_do
 from xuanpin.render.html import environment
-from xuanpin.shop import Shop
 from xuanpin.web.assets import asset_url
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.errors import BadInput, NotFound, TooLarge, XuanpinError
@@ -62,15 +62,15 @@ def _templates() -> Environment:
 @dataclass
 class Visit:
     request: Request
-    shop: Shop
+    ctx: AppContext
     signed_in: bool = False
     form: FormData = field(default_factory=FormData)
 
     @cached_property
     def words(self) -> Words:
-        asked = (self.query("lang"), self.request.cookies.get(LANGUAGE_COOKIE), self.shop.settings.lang)
+        asked = (self.query("lang"), self.request.cookies.get(LANGUAGE_COOKIE), self.ctx.settings.lang)
         language = next(known for wish in asked for known in LANGUAGES if wish == known)
-        return Words(language, self.shop.settings.timezone)
+        return Words(language, self.ctx.settings.timezone)
 
     @property
     def path(self) -> str:

@@ -10,8 +10,8 @@ import httpx
 from xuanpin import __version__
 from xuanpin.alerts.channels import NotSent
 from xuanpin_contracts.base import remark
-from xuanpin_pipelines.sources.live.http import retry_after
-from xuanpin_pipelines.sources.live.wire import is_local
+from xuanpin_pipelines.connectors.http import retry_after
+from xuanpin_pipelines.connectors.wire import is_local
 
 REPLY_BYTES = 65_536
 USUAL_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 60, 3600

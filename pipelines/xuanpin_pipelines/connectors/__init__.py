@@ -1,0 +1,1 @@
+"""Live services, each turned into contracts. All of them call out through one client."""

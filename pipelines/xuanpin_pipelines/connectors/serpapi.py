@@ -1,0 +1,54 @@
+"""Google Trends from SerpApi. One term a request, since a bigger term beside it would crush its index."""
+
+from typing import TypeVar
+
+from xuanpin_contracts.base import remark
+from xuanpin_contracts.deadline import Deadline
+from xuanpin_contracts.evidence import RegionInterest, TrendSeries
+from xuanpin_contracts.live import NothingFound
+from xuanpin_pipelines.connectors.http import Http, Service
+from xuanpin_pipelines.files.options import ReadOptions
+from xuanpin_pipelines.files.readers.google_trends import read_serpapi
+
+R = TypeVar("R", TrendSeries, RegionInterest)
+
+NO_RESULTS = "hasn't returned any results"
+
+
+def fetch_trend(http: Http, term: str, country: str, deadline: Deadline) -> TrendSeries:
+    """Five years, which Google gives by the week."""
+    params = {"data_type": "TIMESERIES", "date": "today 5-y"}
+    return _search(http, term, country, params, deadline, TrendSeries)[0]
+
+
+def fetch_regions(http: Http, term: str, country: str, deadline: Deadline) -> list[RegionInterest]:
+    """Interest by province over the last twelve months."""
+    params = {"data_type": "GEO_MAP_0", "date": "today 12-m", "region": "REGION"}
+    return _search(http, term, country, params, deadline, RegionInterest)
+
+
+def _search(http: Http, term: str, country: str, params: dict[str, str], deadline: Deadline, kind: type[R]) -> list[R]:
+    settings = http.settings
+    serpapi = Service(
+        "SerpApi",
+        settings.serpapi_base_url,
+        settings.serpapi_calls_per_minute,
+        paid=True,
+        key=settings.serpapi_api_key,
+        key_param="api_key",
+    )
+    # A comma would make two terms of one.
+    query = {"engine": "google_trends", "q": " ".join(term.replace(",", " ").split()), "geo": country, **params}
+    document = http.get_json(serpapi, "/search.json", query, deadline)
+    if NO_RESULTS in serpapi.complaint(document):
+        cause = remark("source.no_trend", term=term, country=country)
+        raise serpapi.failure(cause, NothingFound)
+    if document.get("error"):
+        raise serpapi.refusal(document)
+
+    def read() -> list[R] | None:
+        reading = read_serpapi(document, ReadOptions())
+        records = reading.records if reading else ()
+        return [record for record in records if isinstance(record, kind)] or None
+
+    return [record.model_copy(update={"term": term, "country": country}) for record in serpapi.parse(read)]

@@ -1,0 +1,128 @@
+"""Xiaohongshu notes and comments from TikHub."""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic_core import from_json
+
+from xuanpin_contracts.base import remark
+from xuanpin_contracts.deadline import Deadline
+from xuanpin_contracts.evidence import Note
+from xuanpin_contracts.live import Poll
+from xuanpin_pipelines.connectors.http import NOT_UNDERSTOOD, Http, Service
+from xuanpin_pipelines.files.options import ReadOptions
+from xuanpin_pipelines.files.readers.notes import notes_from_json
+
+API = "/api/v1/xiaohongshu/app_v2"
+SUCCESS_CODES = (None, 0, 200, "0", "200")
+NO_MORE = (False, "false", "0")
+
+Page = dict[str, Any]
+
+
+def search_notes(http: Http, keyword: str, known: Collection[str], deadline: Deadline) -> Poll:
+    """Newest first, until a note whose id is `known` from an earlier poll of this keyword, the end, or `poll_pages`.
+
+    Known notes are given too, with their latest likes. If any page fails, the whole poll does.
+    """
+    tikhub, began = _service(http), datetime.now(UTC)
+    params = {"keyword": keyword, "sort_type": "time_descending", "time_filter": "不限"}
+    found: dict[str, Note] = {}
+    for number in range(1, http.settings.poll_pages + 1):
+        page = _page(http, tikhub, "search_notes", {**params, "page": str(number)}, "items", deadline)
+        # The other cards are advertisements and suggested searches.
+        cards = [card for card in page["items"] if card.get("model_type", "note") == "note"]
+        new = [note for note in _read(tikhub, cards) if note.id not in found]
+        found |= {note.id: note.model_copy(update={"keyword": keyword}) for note in new}
+        caught_up = any(note.id in known for note in _in_order(list(found.values())))
+        if caught_up or not new or page.get("has_more") in NO_MORE:
+            break
+        params |= _texts(page, "search_id", "search_session_id")
+    if known and not found:
+        raise tikhub.failure(remark("source.empty_search"))
+    return Poll(notes=tuple(found.values()), start=_covered_from(list(found.values()), began), end=began)
+
+
+def fetch_comments(http: Http, note_id: str, known: Collection[str], deadline: Deadline) -> list[Note]:
+    """A note's comments and the replies shown under them, newest first, until a `known` one or `poll_pages`."""
+    tikhub = _service(http)
+    params = {"note_id": note_id, "sort_strategy": "latest_v2", "index": "0"}
+    found: dict[str, Note] = {}
+    for _ in range(http.settings.poll_pages):
+        page = _page(http, tikhub, "get_note_comments", params, "comments", deadline)
+        comments = page["comments"]
+        worded = any(comment.get("content") != "" for comment in comments)  # A comment can be just a picture.
+        for comment in _read(tikhub, comments) if worded else ():
+            found[comment.id] = comment.model_copy(update={"kind": "comment", "note_id": note_id})
+        # Only the last comment tells, since the author can pin an old one to the top.
+        if not comments or str(comments[-1].get("id")) in known or page.get("has_more") in NO_MORE:
+            break
+        following = params | _cursor(page)
+        if following == params:
+            break
+        params = following
+    return list(found.values())
+
+
+def _service(http: Http) -> Service:
+    settings = http.settings
+    return Service(
+        "TikHub", settings.tikhub_base_url, settings.tikhub_calls_per_minute, paid=True, key=settings.tikhub_api_key
+    )
+
+
+def _page(http: Http, tikhub: Service, route: str, params: Mapping[str, str], key: str, deadline: Deadline) -> Page:
+    """TikHub wraps Xiaohongshu's own wrapper. Either can hold an error inside a 200, or the paging fields."""
+    layer: object = http.get_json(tikhub, f"{API}/{route}", params, deadline)
+    page: Page = {}
+    while isinstance(layer, dict):
+        if layer.get("success") is False or layer.get("code") not in SUCCESS_CODES:
+            raise tikhub.refusal(layer)
+        page |= layer
+        entries = layer.get(key)
+        if isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries):
+            return page
+        layer = layer.get("data")
+    raise tikhub.failure(NOT_UNDERSTOOD)
+
+
+def _read(tikhub: Service, entries: list[Page]) -> list[Note]:
+    """Entries of which none can be read mean that the format has changed, not that nobody wrote."""
+
+    def read() -> list[Note] | None:
+        reading = notes_from_json(entries, ReadOptions())
+        return [note for note in (reading.records if reading else ()) if isinstance(note, Note)] or None
+
+    return tikhub.parse(read) if entries else []
+
+
+def _texts(page: Page, *names: str) -> dict[str, str]:
+    return {name: str(page[name]) for name in names if page.get(name) is not None}
+
+
+def _cursor(page: Page) -> dict[str, str]:
+    """The paging fields come side by side, or packed as JSON inside `cursor`."""
+    with suppress(ValueError):
+        if isinstance(packed := from_json(str(page.get("cursor"))), dict):
+            page = page | packed
+    return _texts(page, "cursor", "index", "pageArea")
+
+
+def _in_order(notes: Sequence[Note]) -> list[Note]:
+    """The notes that keep to newest first. An old one promoted above newer ones says nothing of the time between."""
+    ordered: list[Note] = []
+    newest_below = datetime.min.replace(tzinfo=UTC)
+    for note in reversed(notes):
+        if note.published_at and note.published_at >= newest_below:
+            ordered.append(note)
+            newest_below = note.published_at
+    return ordered[::-1]
+
+
+def _covered_from(notes: Sequence[Note], began: datetime) -> datetime | None:
+    """None when the answer was not really sorted by time: it is then a sample, and covers no span."""
+    ordered = _in_order(notes)
+    oldest = ordered[-1].published_at if len(ordered) > len(notes) / 2 else None
+    return oldest and min(oldest, began)

@@ -1,0 +1,77 @@
+"""XLSX and XLS workbooks as rows of text."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date
+from itertools import islice
+
+from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from xuanpin_contracts.errors import BadInput
+from xuanpin_pipelines.files.containers.xlsx_survey import SheetSurvey, survey
+from xuanpin_pipelines.files.options import MAX_CELLS
+from xuanpin_pipelines.files.values.amounts import spell
+
+_ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _COMPOUND_FILE))
+
+
+def read_workbook(data: bytes) -> dict[str, list[list[str]]]:
+    """The rows of each visible sheet, by its name."""
+    with _damage_named():
+        surveys = survey(data) if data.startswith(_ZIP) else {}
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        return {
+            sheet.name: _rows(book.get_sheet_by_name(sheet.name), surveys.get(sheet.name))
+            for sheet in book.sheets_metadata
+            if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
+        }
+
+
+@contextmanager
+def _damage_named() -> Iterator[None]:
+    try:
+        yield
+    except (BadInput, KeyboardInterrupt, SystemExit, MemoryError):
+        raise
+    # Damage shows as any of a dozen zip and XML errors, or as a Rust panic, which is no `Exception`.
+    except BaseException as error:
+        raise BadInput("read.workbook") from error
+
+
+def _rows(sheet: CalamineSheet, surveyed: SheetSurvey | None) -> list[list[str]]:
+    rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    if surveyed:
+        for row, column in surveyed.uncomputed:
+            if row < len(rows) and column < len(rows[row]):
+                rows[row][column] = rows[row][column] or "#VALUE!"
+        for (row, column), unit in surveyed.units.items():
+            if row < len(rows) and column < len(rows[row]) and rows[row][column][-1:].isdigit():
+                rows[row][column] += f" {unit}"
+    # A cell merged down several rows speaks for each of them.
+    merged = (
+        (top, row, column)
+        for (top, column), (bottom, _) in sheet.merged_cell_ranges or ()
+        for row in range(top + 1, min(bottom + 1, len(rows)))
+    )
+    for top, row, column in islice(merged, MAX_CELLS):
+        if column < len(rows[row]):
+            rows[row][column] = rows[top][column]
+    return rows
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, str):
+        return cell.replace("\x00", "")
+    if isinstance(cell, float):
+        # Spreadsheets keep 15 digits: more would be binary noise, or an id that has lost its end.
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e15 else _fraction(cell)
+    return cell.isoformat() if isinstance(cell, date) else str(cell)
+
+
+def _fraction(number: float) -> str:
+    return spell(float(f"{number:.15g}")) if abs(number) < 1e15 else f"{number:.14E}"

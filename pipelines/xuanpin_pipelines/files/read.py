@@ -1,0 +1,151 @@
+"""Reads any file that a seller brings. The format is told from the content."""
+
+import email
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import PurePath
+
+from xuanpin_contracts.base import remark
+from xuanpin_contracts.errors import BadInput, TooLarge
+from xuanpin_contracts.evidence import Listing, Offer, Reading
+from xuanpin_pipelines.files.containers.sheets import Sheet, decode, read_sheets, split_text
+from xuanpin_pipelines.files.containers.workbooks import is_workbook
+from xuanpin_pipelines.files.options import MAX_PRODUCTS, ReadOptions, check_size
+from xuanpin_pipelines.files.readers.amazon_page import read_page
+from xuanpin_pipelines.files.readers.google_trends import read_serpapi, read_trends_sheet
+from xuanpin_pipelines.files.readers.keepa_json import read_keepa
+from xuanpin_pipelines.files.readers.notes import notes_from_json
+from xuanpin_pipelines.files.readers.offers import offers_from_json
+from xuanpin_pipelines.files.recognise import LAYOUTS, read_headless, read_tables, why_unknown
+from xuanpin_pipelines.files.tables.documents import is_json, parse_json
+from xuanpin_pipelines.files.tables.headers import find_tables, top_rows
+from xuanpin_pipelines.files.tables.layouts import header_key
+from xuanpin_pipelines.files.values.amounts import parse_currency
+from xuanpin_pipelines.files.values.times import parse_time
+
+_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".et"}
+DATA_SUFFIXES = {*_TABLE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".html", ".htm", ".mhtml"}
+_DATE_IN_NAME = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
+_RANKING_HEADERS = ({"verdict", "rank"}, {"结论", "排名"})
+
+
+class Unrecognised(BadInput):
+    """A file that is plainly no evidence, such as a picture or one of our own reports."""
+
+
+def read_file(name: str, data: bytes, options: ReadOptions) -> Reading:
+    """The records in a file, with a problem for each bad row. Raises `BadInput` when nothing in it can be used.
+
+    `name` gives what some exports tell nowhere else (a country, a date), and whether a failure is worth reporting.
+    """
+    if options.currency:
+        options = options.model_copy(update={"currency": parse_currency(options.currency)})
+    reading = _read(name, data, options)
+    if reading.problems and not reading.records:
+        first = next((problem for problem in reading.problems if problem.row), reading.problems[0])
+        cause = remark("read.in_row", row=first.row, cause=first.message) if first.row else first.message
+        raise BadInput("read.no_usable_row", cause=cause)
+    if _product_count(reading) > MAX_PRODUCTS:
+        raise TooLarge("read.too_many_products", limit=MAX_PRODUCTS)
+    return reading
+
+
+def _product_count(reading: Reading) -> int:
+    if reading.kind == "candidates":
+        return len(reading.records)
+    return len({record.asin for record in reading.records if isinstance(record, Listing)})
+
+
+def _read(name: str, data: bytes, options: ReadOptions) -> Reading:
+    suffix = PurePath(name).suffix.lower()
+    try:
+        check_size(len(data))
+        data = _page_of_archive(data) or data
+        content = read_sheets(data, options) if is_workbook(data) else decode(data, options)
+        # Prose can hold what looks like a table.
+        if isinstance(content, str) and suffix != ".md" and not is_json(content) and not _is_markup(content):
+            content = [split_text(content)]
+    except BadInput as error:
+        if suffix in DATA_SUFFIXES or isinstance(error, TooLarge):
+            raise
+        raise _unrecognised() from error
+    if isinstance(content, list):
+        reading = _read_sheets(name, content, options)
+    elif is_json(content):
+        reading = _read_json(name, parse_json(content), options)
+    else:
+        reading = read_page(content, options) if _is_markup(content) else None
+    if reading:
+        return reading
+    if suffix in DATA_SUFFIXES and len(data) < 100 and not decode(data, options).strip():
+        raise BadInput("read.empty")
+    if suffix in _TABLE_SUFFIXES and isinstance(content, list):
+        raise why_unknown(content)
+    if suffix in _TABLE_SUFFIXES or (suffix.startswith(".json") and isinstance(content, list)):
+        raise BadInput("read.wrong_suffix")
+    raise _unrecognised()
+
+
+def _page_of_archive(data: bytes) -> bytes | None:
+    """A page that the browser saved as a single file (MHTML) is the first part of a mail message."""
+    if not data.startswith(b"From: <Saved by"):
+        return None
+    parts = (part for part in email.message_from_bytes(data).walk() if part.get_content_type() == "text/html")
+    page = next((part.get_payload(decode=True) for part in parts), None)
+    return page if isinstance(page, bytes) else None
+
+
+def _is_markup(text: str) -> bool:
+    return re.match(r"\s*<[!?a-zA-Z]", text) is not None
+
+
+def _read_json(name: str, document: object, options: ReadOptions) -> Reading | None:
+    if isinstance(document, dict) and document.keys() & {"schema_version", "reports"}:
+        raise _own_report()
+    return (
+        read_keepa(document, options)
+        or read_serpapi(document, options)
+        or notes_from_json(document, options)
+        or _dated(offers_from_json(document, options), name, options)
+    )
+
+
+def _read_sheets(name: str, sheets: list[Sheet], options: ReadOptions) -> Reading | None:
+    if not sheets:
+        return None
+    first_row = next((cells for _, cells in top_rows(sheets[0])), [])
+    keys = set(map(header_key, first_row))
+    if any(ours <= keys for ours in _RANKING_HEADERS) and not keys & {"asin", "sku"}:
+        raise _own_report()
+    if tables := [table for sheet in sheets for table in find_tables(sheet, LAYOUTS)]:
+        return _dated(read_tables(tables, options), f"{tables[0].title} {name}", options)
+    for sheet in sheets:
+        if reading := read_trends_sheet(name, sheet.rows, options):
+            return reading
+    return _dated(read_headless(sheets[0], options), name, options)
+
+
+def _dated(reading: Reading | None, label: str, options: ReadOptions) -> Reading | None:
+    """Exporters put the day in the file's name or title. Copying a file changes its own time, so this is truer."""
+    found = _DATE_IN_NAME.search(label)
+    if reading is None or found is None or reading.kind not in ("listings", "offers"):
+        return reading
+    with suppress(BadInput):
+        day = parse_time(f"{found[1]}-{found[3]}-{found[4]}", options.timezone)
+        if day <= datetime.now(UTC):
+            records = tuple(
+                record.model_copy(update={"observed_at": record.observed_at or day})
+                for record in reading.records
+                if isinstance(record, Listing | Offer)
+            )
+            return reading.model_copy(update={"records": records})
+    return reading
+
+
+def _own_report() -> Unrecognised:
+    return Unrecognised("read.own_report")
+
+
+def _unrecognised() -> Unrecognised:
+    return Unrecognised("read.unrecognised")

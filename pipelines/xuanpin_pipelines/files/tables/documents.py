@@ -1,0 +1,139 @@
+"""JSON and JSON Lines: parsed within the limits, and turned into the same tables as spreadsheets."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from xuanpin_contracts.base import remark
+from xuanpin_contracts.errors import BadInput, TooLarge
+from xuanpin_pipelines.files.options import MAX_JSON_DEPTH, MAX_ROWS, too_many_rows
+from xuanpin_pipelines.files.tables.layouts import Layout, best_layout
+from xuanpin_pipelines.files.tables.problems import Problems
+from xuanpin_pipelines.files.tables.rows import Table
+from xuanpin_pipelines.files.values.amounts import spell
+
+_OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]"])')
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")  # Half of an emoji is left where an exporter cuts a text short.
+_WRAPPERS = ("notes", "comments", "items", "products", "offers", "records", "results", "list", "data")
+_MOST_CONTAINERS = 5 * MAX_ROWS
+_MOST_KEYS = 2000
+
+
+def is_json(text: str) -> bool:
+    return _OPENING.match(text) is not None
+
+
+def parse_json(text: str) -> Any:
+    """One document, or a list with an item for each line of JSON Lines: `""` for a blank line, None for a bad one."""
+    if text.count("{") + text.count("[") > _MOST_CONTAINERS:
+        raise too_many_rows()
+    try:
+        document = _document_or_lines(text)
+    except RecursionError:
+        raise _too_deep() from None
+    level = [document]
+    for _ in range(MAX_JSON_DEPTH):
+        level = [child for node in level for child in _children(node) if isinstance(child, dict | list)]
+    if level:
+        raise _too_deep()
+    return document
+
+
+def objects_within(document: object, *, skip: str = "") -> Iterator[dict[str, Any]]:
+    """Every object in a document, in its order, but for those under the key `skip`."""
+    waiting = [document]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, dict):
+            yield node
+            waiting.extend(child for key, child in reversed(node.items()) if key != skip)
+        elif isinstance(node, list):
+            waiting.extend(reversed(node))
+
+
+def flatten(item: dict[str, Any], depth: int = 3) -> dict[str, Any]:
+    """`{"user": {"id": 1}}` becomes `{"user.id": 1}`, which a layout can name."""
+    flat = {}
+    for key, value in item.items():
+        if isinstance(value, dict) and depth:
+            flat.update({f"{key}.{inner}": each for inner, each in flatten(value, depth - 1).items()})
+        else:
+            flat[key] = value
+    return flat
+
+
+def items_of(document: object) -> list[Any]:
+    """A document's list of records, bare or wrapped as in `{"data": {"items": [...]}}`. One object is a list of one."""
+    while isinstance(document, dict):
+        inner = next((document[key] for key in _WRAPPERS if isinstance(document.get(key), dict | list)), None)
+        if inner is None or "text" in document or "title" in document:
+            return [document]
+        document = inner
+    return document if isinstance(document, list) else []
+
+
+def table_of(items: Sequence[Any], layouts: Iterable[Layout], problems: Problems) -> Table | None:
+    """The items as rows and their keys as headers, if those fit a layout. Only the known columns are made."""
+    if len(items) > MAX_ROWS:
+        raise too_many_rows()
+    every_key = dict.fromkeys(chain.from_iterable(item for item in items if isinstance(item, dict)))
+    keys = list(islice(every_key, _MOST_KEYS))
+    found = best_layout(keys, layouts)
+    if found is None:
+        return None
+    layout, headings = found
+    known = [heading.index for each in headings.values() for heading in each]
+    headers = [keys[index] for index in known]
+    rows = []
+    for number, item in enumerate(items, 1):
+        cells = [_cell(item.get(key)) for key in headers] if isinstance(item, dict) else []
+        if item != "" and not any(cells):
+            problems.add(number, remark("read.broken_record"))
+        rows.append(cells)
+    moved = {field: [replace(one, index=known.index(one.index)) for one in each] for field, each in headings.items()}
+    return Table(layout, headers, moved, rows)
+
+
+def _document_or_lines(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except ValueError as error:
+        line = getattr(error, "lineno", 1)
+    if text.lstrip().startswith("{") and not re.match(r"\s*\{[ \t]*[\r\n]", text):
+        if text.count("\n") > MAX_ROWS:
+            raise too_many_rows()
+        items = [_line(each) if each.strip() else "" for each in re.split(r"\r\n?|\n", text.rstrip())]
+        if any(items):
+            return items
+    raise BadInput("read.broken_json", line=line)
+
+
+def _line(text: str) -> Any:
+    try:
+        return json.loads(text.strip("\ufeff, "), strict=False)
+    except ValueError:
+        return None
+
+
+def _children(node: Any) -> Iterable[Any]:
+    children = node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+    if len(children) > MAX_ROWS:
+        raise too_many_rows()
+    return children
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return _UNSTORABLE.sub("", value)
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else spell(value)
+    if isinstance(value, dict) and value.keys() == {"amount", "currency"}:
+        return f"{_cell(value['amount'])} {_cell(value['currency'])}"
+    return "" if value is None or isinstance(value, dict | list) else str(value)
+
+
+def _too_deep() -> TooLarge:
+    return TooLarge("read.deep_json", limit=MAX_JSON_DEPTH)

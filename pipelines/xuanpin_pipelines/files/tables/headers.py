@@ -1,0 +1,66 @@
+"""Finds the tables in a sheet: each header, with the title above it and the rows under it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise, zip_longest
+
+from xuanpin_pipelines.files.containers.sheets import Sheet
+from xuanpin_pipelines.files.tables.layouts import Layout, best_layout, header_key, is_unit
+from xuanpin_pipelines.files.tables.rows import Table, is_unknown
+
+_DEEPEST_HEADER = 50
+_WIDEST_HEADER = 1000
+
+
+def top_rows(sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
+    """The rows that could be the header, each with its number."""
+    for number, cells in enumerate(sheet.rows[:_DEEPEST_HEADER], 1):
+        if any(cells):
+            yield number, cells[:_WIDEST_HEADER]
+
+
+def find_tables(sheet: Sheet, layouts: Sequence[Layout]) -> list[Table]:
+    """One table, or more where another with other columns was pasted under it."""
+    found = _first_header(sheet, layouts)
+    if found is None:
+        return []
+    first, layout = found
+    starts = [first, *_later_headers(sheet, first, layout), len(sheet.rows) + 1]
+    table, *others = (_table(sheet, layout, start, end) for start, end in pairwise(starts))
+    title = " ".join(cell for cells in sheet.rows[: first - 1] for cell in cells if cell)
+    return [replace(table, title=title, problems=sheet.problems), *others]
+
+
+def _first_header(sheet: Sheet, layouts: Sequence[Layout]) -> tuple[int, Layout] | None:
+    """The first row that is some layout's header. A lone known word could be a title, so it waits."""
+    lone = None
+    for number, cells in top_rows(sheet):
+        if found := best_layout(cells, layouts):
+            layout, headings = found
+            if len(headings) > 1:
+                return number, layout
+            lone = lone or (number, layout)
+    return lone
+
+
+def _later_headers(sheet: Sheet, first: int, layout: Layout) -> Iterator[int]:
+    header = sheet.rows[first - 1]
+    for number, cells in enumerate(sheet.rows[first:], first + 1):
+        # Reading every row as a header would be slow, so its first cell must be a column's name.
+        if header_key(next(filter(None, cells), "")[:40]) in layout.fields_by_key and cells != header:
+            headings = layout.headings(cells[:_WIDEST_HEADER])
+            if len(headings) > 1 and layout.fits(headings):
+                header = cells
+                yield number
+
+
+def _table(sheet: Sheet, layout: Layout, start: int, end: int) -> Table:
+    """From the header in row `start` to the row before `end`. A row of units under the header becomes part of it."""
+    headers, rows = sheet.rows[start - 1], sheet.rows[start : end - 1]
+    units = ["" if is_unknown(cell.strip()) else cell.strip() for cell in rows[0]] if rows else []
+    if any(units) and all(map(is_unit, filter(None, units))) and len(headers) > 1:
+        stated = zip_longest(headers, units[: len(headers)], fillvalue="")
+        headers = [f"{header} ({unit})" if unit else header for header, unit in stated]
+        rows[0] = []
+    headings = layout.headings(headers[:_WIDEST_HEADER])
+    return Table(layout, headers, headings, rows, start + 1, sheet.name, sheet.separator)

@@ -1,0 +1,197 @@
+"""A table under its header: its rows, the values in their cells, and what went wrong with them."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import TypeVar, cast
+
+from xuanpin_contracts.base import Remark, remark
+from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.evidence import Problem
+from xuanpin_contracts.money import Money
+from xuanpin_pipelines.files.tables.layouts import Heading, Headings, Layout
+from xuanpin_pipelines.files.tables.problems import Problems
+from xuanpin_pipelines.files.values import amounts as values
+from xuanpin_pipelines.files.values.spelling import shorten, tidy, unreadable
+from xuanpin_pipelines.files.values.times import date_order, parse_time
+
+T = TypeVar("T")
+
+_UNKNOWN = re.compile(
+    r"[-—–]{0,2}|[/?？]|n/?a|null|none|nan|tbd|无|暂无|没有|未知|待(定|询价|确认|填)|询价中", re.IGNORECASE
+)
+_FEWEST_DONG = 1000
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|(VALUE|REF|DIV/0|NUM|NULL|SPILL)!|NAME\?|#+)")
+# The two ways in which a CSV file keeps a spreadsheet from taking text for a formula or a number.
+_GUARDED = re.compile(r"""'([=+\-@＝＋－＠\t\r\n].*)|="([^"]*)\"""", re.DOTALL)
+_TOTALS = re.compile(r"(合计|总计|小计|汇总|(grand |sub)?totals?|sum)[:：]?", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """`rows` are those below the header; `first_row` is the number that the user sees beside the first of them."""
+
+    layout: Layout
+    headers: Sequence[str]
+    headings: Headings
+    rows: Sequence[list[str]]
+    first_row: int = 1
+    sheet: str = ""
+    separator: str | None = None
+    title: str = ""
+    """The text above the header."""
+    problems: Sequence[Problem] = ()
+    """Those found while the text was split into cells."""
+    _judged: dict[tuple[int, object], object] = field(default_factory=dict, init=False)
+
+    def each_row(self, problems: Problems) -> Iterator["Row"]:
+        """The rows that hold data. The faults that a reader leaves on a row are filed when it asks for the next."""
+        first = min((found[0] for found in self.headings.values()), key=lambda heading: heading.index)
+        for number, cells in enumerate(self.rows, self.first_row):
+            filled = next(filter(str.strip, cells), None)
+            repeats_header = len(cells) > first.index and cells[first.index].strip("\ufeff ") == first.text
+            if filled is None or repeats_header or filled.startswith("```"):
+                continue
+            if len(self.headers) == 1 and self.separator:  # With one column, a separator is just punctuation.
+                row = Row(self, number, [self.separator.join(cells).rstrip(self.separator)])
+            else:
+                row = Row(self, number, cells)
+            if self._overflows(row.cells):
+                row.leave_out("read.extra_cells_unquoted")
+            elif self.layout.kind != "notes" and _TOTALS.fullmatch(filled.strip()):
+                row.leave_out("read.totals_row")
+            else:
+                yield row
+            if row.faults:
+                problems.add_row(number, row.faults, left_out=row.left_out, sheet=self.sheet)
+
+    def judge(self, heading: Heading, rule: Callable[[Iterator[str]], T]) -> T:
+        """What `rule` makes of a whole column, worked out once."""
+        if (heading.index, rule) not in self._judged:
+            self._judged[heading.index, rule] = rule(self.column(heading.index))
+        return cast(T, self._judged[heading.index, rule])
+
+    def mark(self, heading: Heading) -> str | None:
+        """The column's own decimal mark. Where others use a decimal comma, its `3.000` is three thousand."""
+        mark = self.judge(heading, values.decimal_mark)
+        if mark is None and self.judge(heading, _has_only_points) and self._has_decimal_commas:
+            return ","
+        return mark
+
+    def column(self, index: int) -> Iterator[str]:
+        return (cells[index] for cells in self.rows if index < len(cells))
+
+    def _overflows(self, cells: list[str]) -> bool:
+        width = len(self.headers)
+        if not self.separator or len(cells) <= width:
+            return False
+        return any(map(str.strip, cells[width:])) or len(cells) > self._usual_width
+
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        known = (heading.index for found in self.headings.values() for heading in found)
+        figures = (cell for index in known for cell in self.column(index) if len(cell) < 30 and is_bare(cell))
+        return self.separator != "," and values.decimal_mark(figures) == ","
+
+    @cached_property
+    def _usual_width(self) -> int:
+        return Counter(len(cells) for cells in self.rows if cells).most_common(1)[0][0]
+
+
+class Row:
+    """Each method reads one field. A blank cell gives None; so does a bad one, which is added to `faults`."""
+
+    def __init__(self, table: Table, number: int, cells: list[str]) -> None:
+        self.table = table
+        self.number = number
+        self.cells = cells
+        self.faults: list[Remark] = []
+        self.left_out = False
+
+    def leave_out(self, code: str, /, **params: object) -> None:
+        """A fault found earlier is the real cause, and stands alone."""
+        self.faults = self.faults or [remark(code, **params)]
+        self.left_out = True
+
+    def text(self, field: str) -> str:
+        """Free text, as it was written."""
+        for heading in self.table.headings.get(field, ()):
+            if text := self.cell(heading):
+                return text
+        return ""
+
+    def word(self, field: str) -> str | None:
+        return self.read(field, str)
+
+    def read(self, field: str, parse: Callable[[str], T]) -> T | None:
+        return self.measure(field, lambda text, _: parse(text))
+
+    def measure(self, field: str, parse: Callable[[str, Heading], T]) -> T | None:
+        """Parses the first of the field's columns that is not blank in this row."""
+        for heading in self.table.headings.get(field, ()):
+            text = self.cell(heading)
+            if is_unknown(text):
+                continue
+            try:
+                if text[0] == "#" and _SPREADSHEET_ERROR.fullmatch(text):
+                    raise unreadable(text, "read.formula")
+                return parse(text, heading)
+            except BadInput as error:
+                column = shorten(heading.text)
+                self.faults.append(remark("read.in_column", column=column, cause=error.remark))
+                break
+        return None
+
+    def count(self, field: str) -> int | None:
+        return self.figure(field, values.parse_count)
+
+    def figure(self, field: str, parse: Callable[[str, str | None], T]) -> T | None:
+        """`parse` gets the cell, with its header's unit if it has none of its own, and the column's decimal mark."""
+        return self.measure(field, lambda text, heading: parse(with_unit(text, heading), self.table.mark(heading)))
+
+    def money(self, field: str, currency: str | None) -> Money | None:
+        return self.measure(field, lambda text, heading: self.parse_money(text, heading, currency))
+
+    def parse_money(self, text: str, heading: Heading, currency: str | None) -> Money:
+        """The cell's own currency comes first, then its header's, then `currency`."""
+        if heading.unit:
+            currency = values.parse_money(f"1 {heading.unit}", currency).currency
+        money = values.parse_money(with_unit(text, heading), currency, self.table.mark(heading))
+        # People say 199 for 199,000 dong, and a spreadsheet makes 199 of 199.000.
+        if money.currency == "VND" and 0 < money.amount < _FEWEST_DONG:
+            raise unreadable(text, "read.few_dong")
+        return money
+
+    def time(self, field: str, timezone: str) -> datetime | None:
+        def parse(text: str, heading: Heading) -> datetime | None:
+            # Exporters write 0 for a time that they do not know.
+            return None if text == "0" else parse_time(text, timezone, self.table.judge(heading, date_order))
+
+        return self.measure(field, parse)
+
+    def cell(self, heading: Heading) -> str:
+        text = self.cells[heading.index].strip() if heading.index < len(self.cells) else ""
+        if text.startswith(("'", "=")) and self.table.separator and (guarded := _GUARDED.fullmatch(text)):
+            return (guarded[1] or guarded[2]).strip()
+        return text
+
+
+def _has_only_points(cells: Iterator[str]) -> bool:
+    return {letter for cell in cells if not cell.isdigit() for letter in cell[:30]} & {".", ","} == {"."}
+
+
+def is_unknown(text: str) -> bool:
+    """Blank, or what people and programs write in place of a value."""
+    return _UNKNOWN.fullmatch(text) is not None
+
+
+def is_bare(text: str) -> bool:
+    """Whether a figure, or a size, is written with no unit or currency."""
+    return re.fullmatch(r"[-+\d.,' x×*]+(e[+-]?\d+)?", tidy(text).lower()) is not None
+
+
+def with_unit(text: str, heading: Heading) -> str:
+    return f"{text} {heading.unit}" if heading.unit and is_bare(text) else text

@@ -1,0 +1,117 @@
+"""Dates and times as people and programs write them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from xuanpin_pipelines.files.values.spelling import tidy, tidy_value, unreadable
+
+_YEARS = range(1990, 2100)
+_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_EPOCH = re.compile(r"1(\d{9}|\d{12})(\.\d+)?")
+_SERIAL = re.compile(r"\d{5}([.,]\d+)?")
+_ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?\d+")
+_WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b,?|(星期|周)[一二三四五六日天]")
+_CLOCK = re.compile(
+    r"(?P<half>上午|下午|晚上|凌晨)? ?(?<![\d:])(?P<hour>\d\d?)[:时点](?P<minute>\d\d?)分?"
+    r"(?::?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?)? ?(?P<latin>[ap]m)?"
+    r" ?(?P<zone>(?:z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?)$"
+)
+_IN_FIGURES = re.compile(r"(\d{1,4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d{1,4})(?![\d:]) ?[日号]?")
+_MONTH_FIRST = re.compile(r"(?P<month>[a-z]{3})[a-z]*\.?[ -](?P<day>\d\d?)(?:st|nd|rd|th)?,?[ -](?P<year>\d{4})")
+_DAY_FIRST = re.compile(r"(?P<day>\d\d?)(?:st|nd|rd|th)?[ /-](?P<month>[a-z]{3})[a-z]*[.,]?[ /-](?P<year>\d{4}|\d\d)")
+
+
+def parse_time(text: str, timezone: str, order: str | None = None) -> datetime:
+    """ISO 8601, `2026/5/2 23:07`, `2026年5月2日`, `May 2, 2026`, epoch seconds or milliseconds, a spreadsheet's serial.
+
+    A time that names no zone is in `timezone`. `order` (see `date_order`) settles `01/02/2026`, else it is refused.
+    """
+    try:
+        zone = ZoneInfo(timezone)
+    except (LookupError, ValueError, OSError):
+        raise unreadable(timezone, "read.time_zone") from None
+    with suppress(ValueError, OverflowError, OSError):
+        moment = _moment(tidy_value(text), zone, order)
+        if moment.year in _YEARS:
+            return moment if moment.tzinfo else moment.replace(tzinfo=zone)
+    raise unreadable(text, "read.date")
+
+
+def date_order(cells: Iterable[str]) -> str | None:
+    """Which of `ymd`, `dmy` and `mdy` reads more of a column's dates than the others do, if one does."""
+    days = {found[0] for cell in cells if not cell.isdigit() and (found := _IN_FIGURES.search(tidy(cell[:60])))}
+    best = Counter(order for day in days for order in _readings(day)).most_common(2)
+    return best[0][0] if len(best) == 1 or (best and best[0][1] > best[1][1]) else None
+
+
+def _moment(text: str, zone: ZoneInfo, order: str | None) -> datetime:
+    if _EPOCH.fullmatch(text):
+        stamp = float(text)
+        return datetime.fromtimestamp(stamp / 1000 if stamp > 1e11 else stamp, zone)
+    if _SERIAL.fullmatch(text):
+        since = timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
+        return datetime.combine(_SPREADSHEET_DAY_ZERO, time()) + since
+    if _ROUNDED.fullmatch(text):
+        raise unreadable(text, "read.rounded_time")
+    if text.isdigit() and len(text) > 8:
+        text = f"{text[:8]}T{text[8:]}"
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        text = _WEEKDAY.sub("", text.lower()).strip()
+    clock = _CLOCK.search(text)
+    if clock is None:
+        return datetime.combine(_day(text, order), time())
+    return datetime.combine(_day(text[: clock.start()].removesuffix(" at").rstrip(" ,_t"), order), _time(clock))
+
+
+def _day(text: str, order: str | None) -> date:
+    named = _MONTH_FIRST.fullmatch(text) or _DAY_FIRST.fullmatch(text)
+    if named:
+        return date(_full_year(named["year"]), _MONTHS.index(named["month"]) + 1, int(named["day"]))
+    readings = _readings(text)
+    if order in readings:
+        return readings[order]
+    days = set(readings.values())
+    if len(days) > 1:
+        raise unreadable(text, "read.month_or_day")
+    if not days:
+        raise ValueError(text)
+    return days.pop()
+
+
+def _readings(text: str) -> dict[str, date]:
+    """The date that three figures make in each order that is possible."""
+    found = _IN_FIGURES.fullmatch(text)
+    if found is None:
+        return {}
+    readings = {}
+    for order in ("ymd",) if "年" in text else ("ymd", "dmy", "mdy"):
+        part = dict(zip(order, found.groups(), strict=True))
+        with suppress(ValueError):
+            readings[order] = date(_full_year(part["y"]), int(part["m"]), int(part["d"]))
+    return readings
+
+
+def _full_year(figures: str) -> int:
+    if len(figures) == 4:
+        return int(figures)
+    if len(figures) == 2 and 2000 + int(figures) <= datetime.now(UTC).year + 1:
+        return 2000 + int(figures)
+    raise ValueError(figures)
+
+
+def _time(clock: re.Match[str]) -> time:
+    hour = int(clock["hour"])
+    half = clock["half"] or clock["latin"]
+    if half and hour <= 12:
+        hour = hour % 12 + (12 if half in ("pm", "下午", "晚上") else 0)
+    offset = f"{clock['sign'] or '+'}{int(clock['hours'] or 0):02}:{clock['minutes'] or '00'}" if clock["zone"] else ""
+    return time.fromisoformat(
+        f"{hour:02}:{int(clock['minute']):02}:{int(clock['second'] or 0):02}.{clock['fraction'] or 0}{offset}"
+    )

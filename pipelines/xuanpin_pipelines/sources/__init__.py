@@ -1,1 +1,0 @@
-"""Files and live services, each turned into contracts."""

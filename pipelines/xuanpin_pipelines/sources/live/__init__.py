@@ -1,1 +1,0 @@
-"""Live services, each turned into contracts. All of them call out through `http.Http`."""

@@ -1,0 +1,88 @@
+"""What a person asks of the channels: how they are, a test, and a try at what is waiting."""
+
+import time
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+
+from pydantic import AwareDatetime, Field
+
+from xuanpin.alerts import delivery
+from xuanpin.alerts import store as alerts
+from xuanpin.alerts.channels import channels
+from xuanpin.alerts.store import Alert as Alert
+from xuanpin.alerts.wording import trial_message
+from xuanpin.infra.context import AppContext
+from xuanpin_contracts.base import Contract, Remark
+
+BRIEF_REPLY_SECONDS, BRIEF_SECONDS = 5, 20
+
+
+class ChannelState(Contract):
+    name: str
+    last_sent_at: AwareDatetime | None
+    last_error: Remark | None = Field(description="None once a later message has gone through")
+    waiting: int
+
+
+def channel_states(ctx: AppContext) -> list[ChannelState]:
+    with ctx.database.read() as connection:
+        waiting = alerts.waiting(connection)
+        lines = {name: alerts.line(connection, name) for name in channels(ctx.settings)}
+    return [
+        ChannelState(
+            name=name, last_sent_at=line.last_sent_at, last_error=line.last_error, waiting=waiting.get(name, 0)
+        )
+        for name, line in lines.items()
+    ]
+
+
+def record(ctx: AppContext, limit: int) -> list[Alert]:
+    """The newest alerts first."""
+    with ctx.database.read() as connection:
+        return alerts.newest(connection, limit)
+
+
+def send_test(ctx: AppContext) -> dict[str, Remark | None]:
+    """Each channel's failure. A test that goes through turns a channel that was off on again."""
+    known, message = channels(ctx.settings), trial_message(ctx.settings)
+    return _on_each(known, lambda name: delivery.deliver_at_once(ctx, known[name], message))
+
+
+def send_waiting(
+    ctx: AppContext, queued_since: datetime | None = None, *, patient: bool = False
+) -> dict[str, Remark | None]:
+    """Tries each channel that has an alert queued since then, without waiting for a back-off, and gives its failure.
+
+    A channel is left at its first failure. Unless `patient`, it is also left when its rate limit stops it.
+    """
+
+    def try_now(name: str) -> Remark | None:
+        with ctx.database.write() as connection:
+            alerts.retry_now(connection, name)
+        return delivery.deliver(ctx, name, BRIEF_REPLY_SECONDS)
+
+    began, wanted = time.monotonic(), _waiting(ctx, queued_since)
+    names = [name for name in channels(ctx.settings) if name in wanted]
+    failures: dict[str, Remark | None] = {}
+    while names and (patient or time.monotonic() - began < BRIEF_SECONDS):
+        before = _waiting(ctx)
+        failures |= _on_each(names, try_now)
+        after = _waiting(ctx)
+        names = [name for name in names if name in after and not failures[name]]
+        if not patient:
+            names = [name for name in names if after[name] != before.get(name)]
+        elif names:
+            time.sleep(1)
+    return failures
+
+
+def _waiting(ctx: AppContext, since: datetime | None = None) -> dict[str, int]:
+    with ctx.database.read() as connection:
+        return alerts.waiting(connection, since)
+
+
+def _on_each(names: Collection[str], send: Callable[[str], Remark | None]) -> dict[str, Remark | None]:
+    """Side by side, so that a dead channel delays no other."""
+    with ThreadPoolExecutor(len(names) or 1) as pool:
+        return dict(zip(names, pool.map(send, names), strict=True))

@@ -1,0 +1,1 @@
+"""Crises: their events, and the detector's watch over stored notes."""

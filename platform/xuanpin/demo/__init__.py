@@ -1,1 +1,0 @@
-"""A made-up shop to try xuanpin on."""

@@ -1,0 +1,71 @@
+"""Searching Xiaohongshu, newest first: on a timer for the watched products, and once a day for a report."""
+
+from datetime import timedelta
+
+from pydantic import TypeAdapter
+
+from xuanpin.evidence.ingest import Delivery, ingest
+from xuanpin.infra.attempts import Attempt
+from xuanpin.infra.call_cache import CachedCall, CallCache
+from xuanpin.infra.context import AppContext
+from xuanpin.infra.digest import digest
+from xuanpin.infra.outbound import TIKHUB
+from xuanpin.products import store as products
+from xuanpin_contracts.deadline import Deadline
+from xuanpin_contracts.evidence import Reading, fold
+from xuanpin_contracts.live import NothingFound
+
+_LIKES_BY_ID = TypeAdapter(dict[str, int | None])
+
+
+def due_polls(ctx: AppContext) -> list[str]:
+    """The watched products with a keyword that has not been searched for `poll_minutes`."""
+    if not _can_poll(ctx):
+        return []
+    with ctx.database.read() as connection:
+        watched = [products.get(connection, one) for one in products.active_ids(connection, only_watched=True)]
+    calls, interval = CallCache(ctx), timedelta(minutes=ctx.settings.poll_minutes)
+    return [
+        product.sheet.product_id
+        for product in watched
+        if any(calls.is_due(_search_call(keyword, interval)) for keyword in product.keywords)
+    ]
+
+
+def poll(ctx: AppContext, product_id: str) -> None:
+    """Stores what is new. A failure is recorded, and covers no time."""
+    if not _can_poll(ctx):
+        return
+    with ctx.database.read() as connection:
+        keywords = products.get(connection, product_id).keywords
+    calls = CallCache(ctx, Deadline(ctx.settings.run_seconds))
+    for keyword in keywords:
+        search(ctx, calls, keyword, timedelta(minutes=ctx.settings.poll_minutes))
+
+
+def search(ctx: AppContext, calls: CallCache, keyword: str, fresh_for: timedelta) -> Attempt | None:
+    """Results belong to nobody in particular: as in a file, a note is a product's own if it holds its keyword."""
+
+    def fetch(deadline: Deadline, kept: str) -> str:
+        from xuanpin_pipelines.connectors.tikhub import search_notes
+
+        known = _LIKES_BY_ID.validate_json(kept or "{}")
+        with ctx.outbound.calling(TIKHUB):
+            found = search_notes(ctx.outbound.http, keyword, known, deadline)
+        if not found.notes:
+            raise NothingFound("source.no_notes", keyword=keyword)
+        news = tuple(note for note in found.notes if note.id not in known or known[note.id] != note.likes)
+        covers = (found.start, found.end) if found.start else None
+        delivery = Delivery(TIKHUB, f"search:{fold(keyword)}", str(found.end), covers=covers, searched=keyword)
+        ingest(ctx, Reading(kind="notes", format="tikhub", records=news), delivery)
+        return _LIKES_BY_ID.dump_json({note.id: note.likes for note in found.notes}).decode()
+
+    return calls.run(_search_call(keyword, fresh_for), fetch)
+
+
+def _search_call(keyword: str, fresh_for: timedelta) -> CachedCall:
+    return CachedCall(digest("notes", fold(keyword)), fresh_for, retry_after=min(fresh_for, CachedCall.retry_after))
+
+
+def _can_poll(ctx: AppContext) -> bool:
+    return bool(ctx.settings.tikhub_api_key) and not ctx.settings.offline

@@ -1,0 +1,68 @@
+"""One product's evidence as it is stored. Reading it fetches nothing and writes nothing."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import TypeVar
+
+from sqlalchemy import Connection
+
+from xuanpin.evidence.store import notes, records
+from xuanpin_contracts.base import Contract
+from xuanpin_contracts.evidence import (
+    EvidenceKind,
+    Listing,
+    Offer,
+    RegionInterest,
+    Sourced,
+    TrendPoint,
+    TrendSeries,
+)
+from xuanpin_contracts.sentiment import LabelledNote
+from xuanpin_pipelines.stages import Evidence
+
+R = TypeVar("R", bound=Contract)
+
+
+def read_evidence(connection: Connection, product_id: str, until: datetime | None = None) -> Evidence:
+    """Evidence later than `until` is left out."""
+
+    def load(kind: EvidenceKind, model: type[R]) -> list[Sourced[R]]:
+        return [item for item in stored(connection, product_id, kind, model) if not until or item.observed_at <= until]
+
+    series = stored(connection, product_id, "trends", TrendSeries)
+    own = notes.of_product(connection, product_id, until=until)
+    return Evidence(
+        listings=[item for item in load("listings", Listing) if item.scope == "product"],
+        trends=[cut for one in series if (cut := _cut(one, until)).record.points] if until else series,
+        regions=load("regions", RegionInterest),
+        offers=_as_last_seen(load("offers", Offer)),
+        notes=own,
+        group_notes=() if has_own(own) else notes.of_product(connection, product_id, "group", until=until),
+    )
+
+
+def has_own(found: Sequence[LabelledNote]) -> bool:
+    return any(not note.off_topic for note in found)
+
+
+def stored(connection: Connection, product_id: str, kind: EvidenceKind, model: type[R]) -> list[Sourced[R]]:
+    return [
+        Sourced(record=model.model_validate_json(body), origin=origin, observed_at=observed_at, scope=scope)
+        for body, origin, observed_at, scope in records.of_product(connection, product_id, kind)
+    ]
+
+
+def _as_last_seen(seen: Sequence[Sourced[Offer]]) -> list[Sourced[Offer]]:
+    """An offer seen in several searches counts once."""
+    last = {(o.record.title, o.record.shop, o.record.price.currency): (o.origin, o.observed_at) for o in seen}
+    return [
+        o for o in seen if last[o.record.title, o.record.shop, o.record.price.currency] == (o.origin, o.observed_at)
+    ]
+
+
+def _cut(series: Sourced[TrendSeries], until: datetime) -> Sourced[TrendSeries]:
+    def known_by_then(point: TrendPoint) -> bool:
+        return point.at <= until if isinstance(point.at, datetime) else point.at <= until.date()
+
+    record = series.record.model_copy(update={"points": tuple(filter(known_by_then, series.record.points))})
+    return series.model_copy(update={"record": record, "observed_at": min(series.observed_at, until)})

@@ -1,0 +1,1 @@
+"""Database, settings, job queue, logs and keys. It knows no feature."""

@@ -1,0 +1,75 @@
+"""One seller's settings, database and terms of trade: what every service is given."""
+
+import threading
+import time
+from pathlib import Path
+from typing import Any, Self
+
+from xuanpin.infra import attempts
+from xuanpin.infra.attempts import Attempt
+from xuanpin.infra.database import Database
+from xuanpin.infra.outbound import Outbound
+from xuanpin.infra.schema import migrate
+from xuanpin.infra.settings import Settings, load_settings
+from xuanpin_contracts.crisis import Usage
+from xuanpin_contracts.errors import StoreFailed
+from xuanpin_contracts.model import ChatModel
+from xuanpin_contracts.money import ExchangeRates
+from xuanpin_pipelines.profit.terms import Terms, load_terms
+
+RATES_KEY = "exchange rates"
+RATES_MEMORY_SECONDS = 30
+
+
+class AppContext:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        try:
+            settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
+        except OSError as error:
+            raise StoreFailed("error.cannot_make_home", home=settings.home, cause=error.strerror) from error
+        url = settings.database_url
+        self.database = Database(url.get_secret_value() if url else f"sqlite:///{settings.home / 'xuanpin.db'}")
+        migrate(self.database)
+        self._terms: tuple[object, Terms] | None = None
+        self._rates: tuple[float, Attempt | None] | None = None
+        self._rates_lock = threading.Lock()
+        self.outbound = Outbound(settings, self.database)
+
+    @classmethod
+    def open(cls, home: Path | None = None, **settings: Any) -> Self:
+        return cls(load_settings(home, **settings))
+
+    def close(self) -> None:
+        self.outbound.close()
+        self.database.engine.dispose()
+
+    def terms(self) -> Terms:
+        """Rate cards, exchange rates and gates, read again whenever the user has edited one or rates are fetched."""
+        home = self.settings.home
+        edited = [(path, path.stat().st_mtime_ns) for pattern in ("*.toml", "*/*.toml") for path in home.glob(pattern)]
+        fetched = last.kept if (last := self.last_rates_fetch()) else ""
+        known = self._terms
+        if not known or known[0] != (edited, fetched):
+            terms = load_terms(home)
+            terms = terms.with_rates(ExchangeRates.model_validate_json(fetched)) if fetched else terms
+            self._terms = known = (edited, fetched), terms
+        return known[1]
+
+    def last_rates_fetch(self, *, read_again: bool = False) -> Attempt | None:
+        """Remembered for a little while, so that a run does not query it for each product."""
+        with self._rates_lock:
+            if read_again or not self._rates or time.monotonic() - self._rates[0] > RATES_MEMORY_SECONDS:
+                with self.database.read() as connection:
+                    self._rates = time.monotonic(), attempts.find(connection, RATES_KEY)
+            return self._rates[1]
+
+    def model(self, most: Usage | None = None) -> ChatModel | None:
+        """A fresh allowance, by default that of one negotiation. None when no model is set."""
+        settings = self.settings
+        if not settings.model:
+            return None
+        from xuanpin.infra.model.allowance import Allowance  # Brings httpx, which most commands do not need.
+
+        most = most or Usage(model_calls=settings.model_calls_per_negotiation, tokens=settings.negotiation_tokens)
+        return Allowance(settings, self.database, self.outbound, most)

@@ -1,0 +1,102 @@
+"""Connections and transactions, and the database's failures put into words."""
+
+import sqlite3
+import threading
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from sqlalchemy import Connection, Table, create_engine, event, func, make_url, select
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
+
+from xuanpin_contracts.errors import StoreFailed
+
+_NEWS = "news"
+_SQLITE_FAILURES = {
+    sqlite3.SQLITE_FULL: "full",
+    sqlite3.SQLITE_IOERR: "io",
+    sqlite3.SQLITE_READONLY: "read_only",
+    sqlite3.SQLITE_CANTOPEN: "cannot_open",
+    sqlite3.SQLITE_BUSY: "locked",
+    sqlite3.SQLITE_CORRUPT: "damaged",
+    sqlite3.SQLITE_NOTADB: "damaged",
+}
+
+
+def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # `Database.write` begins transactions itself.
+    for pragma in ("journal_mode=WAL", "foreign_keys=ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+class Database:
+    def __init__(self, url: str, lock_wait_seconds: float = 30) -> None:
+        self.url = make_url(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        if self.is_sqlite:
+            self.engine = create_engine(
+                self.url,
+                connect_args={"timeout": lock_wait_seconds},
+                pool_size=16,
+                max_overflow=-1,
+                hide_parameters=True,
+            )
+            event.listen(self.engine, "connect", _tune_sqlite)
+        else:
+            self.url = self.url.set(drivername="postgresql+psycopg")
+            self.engine = create_engine(
+                self.url, connect_args={"connect_timeout": 10}, pool_size=10, pool_pre_ping=True, hide_parameters=True
+            )
+        self.news = threading.Event()
+        """Set after a transaction that called `announce`, for this process's worker."""
+        # SQLite's own wait is a sleep with back-off, in which one thread can starve.
+        self._one_writer = threading.Lock() if self.is_sqlite else nullcontext()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except (DatabaseError, InterfaceError) as error:
+            if failure := self._failure(error):
+                raise failure from error
+            raise
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """One transaction. Do not nest them."""
+        with self._one_writer, self.read() as connection, connection.begin():
+            if self.is_sqlite:
+                # A transaction that reads first cannot wait for the write lock later.
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+            announced = connection.info.pop(_NEWS, False)
+        if announced:
+            self.news.set()
+
+    def _failure(self, error: DatabaseError | InterfaceError) -> StoreFailed | None:
+        """None for a fault in our own SQL."""
+        if self.is_sqlite:
+            cause = _SQLITE_FAILURES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF)
+        elif isinstance(error, OperationalError | InterfaceError):
+            cause = str(error.orig).partition("\n")[0]
+        else:
+            cause = None
+        return StoreFailed("error.database", name=self.url.database, cause=cause) if cause else None
+
+
+def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+    """An insert that takes `on_conflict_do_nothing` or `on_conflict_do_update`."""
+    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+
+
+def announce(connection: Connection) -> None:
+    """Spares this process's worker the wait for its next look, once the transaction has ended."""
+    connection.info[_NEWS] = True
+
+
+def take_turns(connection: Connection, name: str) -> None:
+    """Waits for other transactions that took the same name. SQLite has one writer in any case."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))

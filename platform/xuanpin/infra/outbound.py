@@ -1,0 +1,116 @@
+"""What all the threads of a process share when they call a source or the model."""
+
+import logging
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, datetime
+from typing import TYPE_CHECKING
+from weakref import WeakValueDictionary
+from zoneinfo import ZoneInfo
+
+from xuanpin.infra import spending
+from xuanpin.infra.database import Database
+from xuanpin.infra.settings import Settings
+from xuanpin_contracts.base import Remark
+from xuanpin_contracts.deadline import Deadline
+from xuanpin_contracts.errors import OutOfTime, SourceFailed, XuanpinError
+from xuanpin_contracts.live import NothingFound
+from xuanpin_contracts.model import ModelFailed
+
+if TYPE_CHECKING:
+    from xuanpin_pipelines.connectors.http import Http
+
+
+log = logging.getLogger(__name__)
+
+KEEPA, AMAZON, SERPAPI, TIKHUB, RATES, MODEL = "Keepa", "Amazon", "SerpApi", "TikHub", "ExchangeRate-API", "model"
+FAILURES_BEFORE_A_REST = 3
+REST_SECONDS = 300
+PAGE_QUEUE_SECONDS = 20
+
+
+class Outbound:
+    def __init__(self, settings: Settings, database: Database) -> None:
+        self._settings, self._database = settings, database
+        self._lock = threading.Lock()
+        self._http: Http | None = None
+        self._questions: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
+        self._failures: Counter[str] = Counter()
+        self._resting: dict[str, tuple[float, Remark]] = {}
+        self._pages: deque[float] = deque()
+
+    @property
+    def http(self) -> "Http":
+        from xuanpin_pipelines.connectors.http import Http  # Most commands call nobody.
+
+        with self._lock:
+            self._http = self._http or Http(self._settings, self._reserve)
+            return self._http
+
+    def close(self) -> None:
+        with self._lock:
+            http, self._http = self._http, None
+        if http:
+            http.close()
+
+    def today(self) -> date:
+        """Daily caps start again at the seller's midnight."""
+        return datetime.now(ZoneInfo(self._settings.timezone)).date()
+
+    @contextmanager
+    def alone(self, question: str, deadline: Deadline) -> Iterator[None]:
+        """Variants share their search words, so one thread asks while the others wait for its answer."""
+        with self._lock:
+            turn = self._questions.setdefault(question, threading.Lock())
+        if not turn.acquire(timeout=deadline.remaining()):
+            raise deadline.error()
+        try:
+            yield
+        finally:
+            turn.release()
+
+    @contextmanager
+    def calling(self, source: str, failure: type[XuanpinError] = SourceFailed) -> Iterator[None]:
+        """Records how a call went. A source that keeps failing is rested, so a long run does not wait on each call."""
+        until, cause = self._resting.get(source, (0, None))
+        if cause and time.monotonic() < until:
+            raise failure(cause)
+        try:
+            yield
+        except NothingFound:
+            self._answered(source, None)
+            raise
+        except (SourceFailed, ModelFailed, OutOfTime) as error:
+            log.warning("call failed", extra={"source": source, "cause": error.remark})
+            self._answered(source, error.remark)
+            raise
+        self._answered(source, None)
+
+    def may_fetch_a_page(self) -> bool:
+        """Amazon is asked slowly, so in any minute only the few pages that make a short queue are taken on."""
+        now, most = time.monotonic(), max(1, self._settings.amazon_calls_per_minute * PAGE_QUEUE_SECONDS // 60)
+        with self._lock:
+            while self._pages and now - self._pages[0] >= 60:
+                self._pages.popleft()
+            if len(self._pages) >= most:
+                return False
+            self._pages.append(now)
+            return True
+
+    def _answered(self, source: str, error: Remark | None) -> None:
+        with self._lock:
+            self._failures[source] = self._failures[source] + 1 if error else 0
+            if error and self._failures[source] >= FAILURES_BEFORE_A_REST:
+                self._resting[source] = time.monotonic() + REST_SECONDS, error
+        with self._database.write() as connection:
+            spending.note_answer(connection, source, error)
+
+    def _reserve(self, source: str) -> None:
+        cap = self._settings.paid_calls_per_day
+        with self._database.write() as connection:
+            reserved = spending.reserve(connection, source, self.today(), cap)
+        if not reserved:
+            raise SourceFailed("source.day_limit", source=source, cap=cap)

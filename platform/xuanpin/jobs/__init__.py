@@ -1,1 +1,0 @@
-"""Durable jobs and schedules, on DBOS in the shop's own database."""

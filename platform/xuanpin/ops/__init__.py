@@ -1,0 +1,1 @@
+"""Looking after a whole shop: backup, restore, doctor and the demo."""

@@ -1,0 +1,1 @@
+"""The seller's products and terms of trade."""

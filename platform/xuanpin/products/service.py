@@ -1,0 +1,65 @@
+"""Keeping the list of products."""
+
+from xuanpin.infra.context import AppContext
+from xuanpin.infra.database import take_turns
+from xuanpin.products import store as product_pages
+from xuanpin.products import store as products
+from xuanpin.products.store import Product
+from xuanpin.products.store import ProductEntry as ProductEntry
+from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.product import Candidate
+from xuanpin_pipelines.files.values.amounts import parse_asin
+
+
+def product_ids(ctx: AppContext) -> list[str]:
+    """All but the archived."""
+    with ctx.database.read() as connection:
+        return products.active_ids(connection)
+
+
+def get_product(ctx: AppContext, product_id: str) -> Product:
+    with ctx.database.read() as connection:
+        return products.get(connection, product_id)
+
+
+def identify(ctx: AppContext, text: str) -> Candidate:
+    """The product that an id, an ASIN or a product URL names, stored or not."""
+    with ctx.database.read() as connection:
+        if known := products.find(connection, text):
+            return known.sheet
+    if not (found := parse_asin(text)):
+        raise BadInput("error.unknown_target", text=text)
+    asin, site = found
+    named = Candidate(product_id=asin, asin=asin)
+    return named.model_copy(update={"site": site}) if site else named
+
+
+def add_product(ctx: AppContext, product: Candidate) -> None:
+    """Asking for an archived product by name brings it back. Stored figures stay as they are."""
+    identity = product.model_dump(include={"product_id", "asin", "site"}, exclude_none=True)
+    with ctx.database.write() as connection:
+        take_turns(connection, "evidence")
+        products.put(connection, Candidate(**identity))
+        products.set_flags(connection, product.product_id, archived=False)
+
+
+def set_watched(ctx: AppContext, product_id: str, watched: bool) -> None:
+    """A watched product's keywords are polled on Xiaohongshu while the server runs."""
+    with ctx.database.write() as connection:
+        products.set_flags(connection, product_id, watched=watched)
+
+
+def set_archived(ctx: AppContext, product_id: str, archived: bool) -> None:
+    """An archived product is left out of runs and rankings. Its evidence and reports are kept."""
+    with ctx.database.write() as connection:
+        products.set_flags(connection, product_id, archived=archived)
+
+
+def list_entries(ctx: AppContext, after: str, limit: int) -> list[ProductEntry]:
+    with ctx.database.read() as connection:
+        return product_pages.page(connection, after, limit)
+
+
+def get_entry(ctx: AppContext, product_id: str) -> ProductEntry:
+    product = get_product(ctx, product_id)
+    return ProductEntry(id=product_id, sheet=product.sheet, watched=product.watched, archived=product.archived)

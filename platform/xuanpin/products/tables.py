@@ -1,0 +1,30 @@
+"""Products. A `body` is a contract as JSON; the columns beside it are for finding it."""
+
+from sqlalchemy import Boolean, Column, ForeignKey, Integer, Table, Text
+
+from xuanpin.infra.columns import Instant, Name, metadata
+
+products = Table(
+    "xp_products",
+    metadata,
+    Column("id", Name, primary_key=True),
+    Column("body", Text, nullable=False),
+    Column("folder_group", Name),
+    Column("watched", Boolean, nullable=False, default=False),
+    Column("archived", Boolean, nullable=False, default=False),
+    # Rises with every fact about it. A report never replaces one that was made from a higher revision.
+    Column("revision", Integer, nullable=False, default=0),
+    Column("outdated", Boolean, nullable=False, default=True, index=True),
+    Column("in_crisis", Boolean, nullable=False, default=False, index=True),
+    Column("suggested_words", Text),
+    # When a source or the model is next worth asking about it.
+    Column("due_at", Instant),
+)
+
+product_tags = Table(
+    "xp_product_tags",
+    metadata,
+    Column("product_id", ForeignKey(products.c.id), primary_key=True),
+    Column("tag", Name, primary_key=True, index=True),
+    Column("scope", Name, nullable=False),
+)

@@ -1,0 +1,1 @@
+"""Reports: brought up to date from what is stored, and read."""

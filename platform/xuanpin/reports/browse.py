@@ -1,0 +1,145 @@
+"""Looking through the shop a page at a time."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+from xuanpin.infra.context import AppContext
+from xuanpin.infra.paging import PAGE_SIZE, Paged, paged
+from xuanpin.products import store as products
+from xuanpin.reports import store as reports
+from xuanpin.reports.service import get_report
+from xuanpin.reports.store import Shelf as Shelf
+from xuanpin_contracts.crisis import Crisis
+from xuanpin_contracts.evidence import fold
+from xuanpin_contracts.product import Candidate
+from xuanpin_contracts.report import RankingRow, Report
+from xuanpin_pipelines.files.options import MAX_PRODUCTS
+from xuanpin_pipelines.report.ranking import family
+
+SORTS: dict[str, Callable[[RankingRow], float | None]] = {
+    "score": lambda row: row.score,
+    "margin": lambda row: row.margin,
+    "monthly_sales": lambda row: row.monthly_sales,
+    "stars_trend": lambda row: row.stars.trend,
+    "stars_sentiment": lambda row: row.stars.sentiment,
+}
+
+
+class Named(NamedTuple):
+    """A product, and its row once it has a report."""
+
+    id: str
+    name: str
+    row: RankingRow | None
+
+
+class RankingSearch(NamedTuple):
+    """Rows must hold every word of `text`. One of `SORTS` puts the highest first, and the unknown last."""
+
+    text: str = ""
+    card: str = ""
+    verdict: str = ""
+    sort: str = ""
+    unfolded: bool = False
+
+
+class Found(NamedTuple):
+    """`verdicts` counts products before the filter by verdict. The rest speaks of the whole ranking."""
+
+    page: Paged[RankingRow]
+    verdicts: Counter[str]
+    cards: list[str]
+    has_variants: bool
+
+
+class _Entry(NamedTuple):
+    body: str
+    outdated: bool
+    text: str
+    family: tuple[str, str]
+    verdict: str
+    card: str | None
+    sort_keys: dict[str, float]
+
+
+def search_ranking(ctx: AppContext, search: RankingSearch, number: int | None = None) -> Found:
+    with ctx.database.read() as connection:
+        entries = [_entry(*row) for row in reports.ranked_bodies(connection, ctx.settings.excluded_brands)]
+    cards = sorted({entry.card for entry in entries if entry.card})
+    has_variants = len({entry.family for entry in entries}) < len(entries)
+    wanted = [fold(word) for word in search.text.split()]
+    entries = [e for e in entries if search.card in ("", e.card) and all(word in e.text for word in wanted)]
+    verdicts = Counter(entry.verdict for entry in entries)
+    entries = [entry for entry in entries if search.verdict in ("", entry.verdict)]
+    if search.sort in SORTS:
+        entries.sort(key=lambda entry: entry.sort_keys[search.sort])
+    families: dict[object, list[_Entry]] = {}
+    for entry in entries:
+        families.setdefault(entry.body if search.unfolded else entry.family, []).append(entry)
+
+    def rows(start: int, stop: int) -> list[RankingRow]:
+        return [
+            reports.row_of(best.body, best.outdated).model_copy(update={"variants": len(others)})
+            for best, *others in islice(families.values(), start, stop)
+        ]
+
+    return Found(paged(len(families), number, rows), verdicts, cards, has_variants)
+
+
+@lru_cache(maxsize=MAX_PRODUCTS)
+def _entry(body: str, outdated: bool) -> _Entry:
+    """Reading every row anew would take most of a page's time, and rows seldom change."""
+    row = RankingRow.model_validate_json(body)
+    sort_keys = {name: math.inf if (value := figure(row)) is None else -value for name, figure in SORTS.items()}
+    text = fold("|".join(filter(None, (row.name, row.product_id, row.brand, row.parent_asin))))
+    return _Entry(body, outdated, text, family(row), row.verdict, row.card, sort_keys)
+
+
+def shelf_sizes(ctx: AppContext) -> dict[Shelf, int]:
+    with ctx.database.read() as connection:
+        return reports.shelf_sizes(connection)
+
+
+def shelf(ctx: AppContext, which: Shelf, number: int | None = None, size: int = PAGE_SIZE) -> Paged[Named]:
+    def fetch(start: int, stop: int) -> list[Named]:
+        with ctx.database.read() as connection:
+            return [_named(*found) for found in reports.on_shelf(connection, which, start, stop - start)]
+
+    return paged(shelf_sizes(ctx)[which], number, fetch, size)
+
+
+def named(ctx: AppContext, product_id: str) -> Named:
+    with ctx.database.read() as connection:
+        return _named(products.get(connection, product_id).sheet, reports.find_row(connection, product_id))
+
+
+def _named(sheet: Candidate, row: RankingRow | None) -> Named:
+    return Named(sheet.product_id, sheet.name or (row.name if row else sheet.product_id), row)
+
+
+def versions(ctx: AppContext, product: Named, number: int | None) -> Paged[Report]:
+    """Newest first."""
+    latest = _latest_version(product)
+    return paged(
+        latest, number, lambda start, stop: [get_report(ctx, product.id, latest - i) for i in range(start, stop)]
+    )
+
+
+def _latest_version(product: Named) -> int:
+    return (product.row and product.row.version) or 0
+
+
+def crisis_report(ctx: AppContext, crisis: Crisis) -> Report | None:
+    """The last version that took this crisis in."""
+
+    def since_it_opened() -> Iterator[Report]:
+        for version in range(_latest_version(named(ctx, crisis.product_id)), 0, -1):
+            yield (report := get_report(ctx, crisis.product_id, version))
+            if report.created_at < crisis.opened_at:
+                return
+
+    return next((r for r in since_it_opened() if r.reassessment and r.reassessment.crisis_id == crisis.id), None)

@@ -1,0 +1,29 @@
+"""Report versions, and a row for each product's latest."""
+
+from sqlalchemy import Boolean, Column, ForeignKey, Integer, LargeBinary, Table, Text
+
+from xuanpin.infra.columns import Name, metadata
+from xuanpin.products.tables import products
+
+reports = Table(
+    "xp_reports",
+    metadata,
+    Column("product_id", ForeignKey(products.c.id), primary_key=True),
+    Column("version", Integer, primary_key=True),
+    Column("compressed_body", LargeBinary, nullable=False),
+)
+
+ranking = Table(
+    "xp_ranking",
+    metadata,
+    Column("product_id", ForeignKey(products.c.id), primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("rank_key", Name, nullable=False, index=True),
+    Column("body", Text, nullable=False),
+    Column("brand", Name, nullable=False),
+    Column("in_crisis", Boolean, nullable=False, index=True),
+    Column("content_digest", Name, nullable=False),
+    Column("inputs_digest", Name, nullable=False),
+    Column("revision", Integer, nullable=False),
+)
+"""One row a product, for its latest report."""

@@ -1,0 +1,148 @@
+"""Bringing one product's report up to date: gather, detect, take a snapshot, compute once, save."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from xuanpin import __version__
+from xuanpin.crises import store as crises
+from xuanpin.crises.detection import detect
+from xuanpin.evidence.gathering import gather
+from xuanpin.evidence.labels import renew_labels
+from xuanpin.evidence.rates import rates_notices, refresh_rates
+from xuanpin.evidence.snapshot import read_evidence
+from xuanpin.infra import telemetry
+from xuanpin.infra.call_cache import CallCache, setup_digest
+from xuanpin.infra.context import AppContext
+from xuanpin.infra.digest import digest
+from xuanpin.infra.settings import Settings
+from xuanpin.products import store as products
+from xuanpin.products.store import Product
+from xuanpin.reports import store as reports
+from xuanpin.reports.prose import with_prose
+from xuanpin.reports.reassess import judged, negotiated
+from xuanpin.reports.saving import Saved, Snapshot, save
+from xuanpin.reports.service import awaiting_reassessment, get_report
+from xuanpin_contracts.base import Remark, remark
+from xuanpin_contracts.crisis import Usage
+from xuanpin_contracts.deadline import Deadline
+from xuanpin_contracts.report import Report, VerdictPolicy
+from xuanpin_contracts.sentiment import SentimentPolicy
+from xuanpin_pipelines.runner import run_within
+from xuanpin_pipelines.sentiment.labelling import classifier_version
+from xuanpin_pipelines.stages import Stages
+
+_POLICIES = {*VerdictPolicy.model_fields, *SentimentPolicy.model_fields}
+
+
+def current_report(ctx: AppContext, product_id: str) -> Report:
+    """The report that follows from what is stored now. Nothing is fetched for it."""
+    update_report(ctx, product_id)
+    return get_report(ctx, product_id)
+
+
+def update_report(ctx: AppContext, product_id: str, *, fetch: bool = False) -> Saved:
+    """With `fetch`, stale evidence is fetched first. The version stays while nothing in the report would change."""
+    settings = ctx.settings
+    if fetch:
+        refresh_rates(ctx)
+    with ctx.database.read() as connection:
+        product, latest = products.get(connection, product_id), reports.latest(connection, product_id)
+    due = fetch and product.due_at and product.due_at <= datetime.now(UTC)
+    if latest and not (due or product.outdated) and latest.inputs_digest == _inputs_digest(ctx, product):
+        return Saved(latest.version, is_new=False)
+
+    detect(ctx, [product_id])
+    stop = publish_stop(ctx, product_id)
+    model = ctx.model(Usage(model_calls=settings.model_calls_per_product, tokens=settings.model_tokens_per_product))
+    calls = CallCache(ctx, Deadline(settings.run_seconds) if fetch else None)
+    gather(ctx, product.candidate, calls, model)
+    snapshot = _snapshot(ctx, product_id)
+    if snapshot.product.revision != product.revision:  # What was gathered may have opened a crisis.
+        detect(ctx, [product_id])
+        stop = publish_stop(ctx, product_id) or stop
+        snapshot = _snapshot(ctx, product_id)
+
+    inputs = _inputs_digest(ctx, snapshot.product)
+    adjustment = negotiated(ctx, snapshot.stages, snapshot.crisis, ctx.model()) if snapshot.crisis else None
+    report = _run_crew(ctx, replace(snapshot.stages, adjustment=adjustment))
+    if model:
+        report = with_prose(report, settings.lang, model, calls)
+    report = _with_notices(report, [*calls.notices, *rates_notices(ctx)], snapshot.product, settings)
+    spent = [part.usage for part in (model, adjustment) if part]
+    usage = Usage(model_calls=sum(part.model_calls for part in spent), tokens=sum(part.tokens for part in spent))
+    saved = save(ctx, snapshot, report.model_copy(update={"usage": usage}), adjustment, inputs, calls.due_at)
+    if saved is None:
+        return update_report(ctx, product_id)
+    return replace(saved, flipped=True) if stop and stop.flipped else saved
+
+
+def publish_stop(ctx: AppContext, product_id: str) -> Saved | None:
+    """Stores a stop that the product's crisis newly calls for. It waits for no framework, source or model."""
+    with ctx.database.read() as connection:
+        crisis = crises.find_open(connection, product_id)
+    if crisis is None or crisis.stops_sales:
+        return None
+    snapshot = _snapshot(ctx, product_id)
+    adjustment = snapshot.crisis and judged(ctx, snapshot.stages, snapshot.crisis)
+    if not (adjustment and "stop_sale" in adjustment.actions):
+        return None
+    return save(ctx, snapshot, replace(snapshot.stages, adjustment=adjustment).without_a_crew(), adjustment)
+
+
+def detect_crises(ctx: AppContext) -> list[str]:
+    """Runs the detector on the facts that have come in, and gives the products that await a reassessment."""
+    with ctx.database.read() as connection:
+        outdated = reports.outdated(connection)
+    detect(ctx, (product.product_id for product in outdated if not product.archived))
+    return sorted(awaiting_reassessment(ctx))
+
+
+def what_if(ctx: AppContext, product_id: str, *, as_of: datetime | None = None, cards: Sequence[str] = ()) -> Report:
+    """A report on earlier evidence or on other cards. It is not stored, and nothing is fetched for it."""
+    renew_labels(ctx, product_id)
+    product, crisis, stages = _snapshot(ctx, product_id, as_of)
+    if cards:
+        stages = replace(stages, terms=stages.terms.with_cards(cards))
+    if crisis and not (as_of and as_of < datetime.now(UTC)):
+        stages = replace(stages, adjustment=negotiated(ctx, stages, crisis, None))
+    return _with_notices(_run_crew(ctx, stages), [], product, ctx.settings)
+
+
+def _snapshot(ctx: AppContext, product_id: str, until: datetime | None = None) -> Snapshot:
+    terms = ctx.terms()
+    with ctx.database.read() as connection:
+        # The revision is read first, so a fact that lands between these reads leaves the report outdated.
+        product = products.get(connection, product_id)
+        crisis = crises.find_open(connection, product_id)
+        evidence = read_evidence(connection, product_id, until)
+    now = until or datetime.now(UTC)
+    return Snapshot(product, crisis, Stages(product.candidate, evidence, terms, ctx.settings, ctx.settings, now))
+
+
+def _run_crew(ctx: AppContext, stages: Stages) -> Report:
+    from xuanpin_pipelines.crew import run_crew  # Takes seconds, and an unchanged product does not need it.
+
+    return run_within(ctx.settings.run_seconds, lambda deadline: run_crew(stages, deadline, telemetry.stage))
+
+
+def _with_notices(report: Report, notices: Sequence[Remark], product: Product, settings: Settings) -> Report:
+    words = product.model_words
+    columns = {"keyword": words.keyword, "group": words.kind}
+    columns |= {f"keyword_{market.lower()}": words.trend_terms.get(market) for market in settings.markets}
+    if chosen := [f"{column}={word}" for column, word in columns.items() if word]:
+        notices = [*notices, remark("live.model_words", words=chosen)]
+    return report.model_copy(update={"warnings": (*report.warnings, *dict.fromkeys(notices))})
+
+
+def _inputs_digest(ctx: AppContext, product: Product) -> str:
+    """Stands for all that a report follows from. The day is in it because offers, cards and rates grow old."""
+    settings = ctx.settings
+    return digest(
+        f"{product.revision} {datetime.now(UTC).date()} {__version__} {settings.model and settings.lang}",
+        settings.model_dump_json(include=_POLICIES),
+        setup_digest(settings),
+        ctx.terms().digest,
+        classifier_version(settings),
+        *(notice.code for notice in rates_notices(ctx)),
+    )

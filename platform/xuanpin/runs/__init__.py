@@ -1,0 +1,1 @@
+"""Many products at once, on request or by the clock."""

@@ -1,1 +1,0 @@
-"""One function a use case. The command line, REST, pages and jobs all call these."""

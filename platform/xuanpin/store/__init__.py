@@ -1,1 +1,0 @@
-"""Plain functions over a SQLAlchemy connection, for SQLite and PostgreSQL alike."""

@@ -1,6 +1,0 @@
-from alembic import context
-
-from xuanpin.store.schema import VERSION_TABLE
-
-context.configure(connection=context.config.attributes["connection"], version_table=VERSION_TABLE, render_as_batch=True)
-context.run_migrations()

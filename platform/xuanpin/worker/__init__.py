@@ -1,0 +1,1 @@
+"""The door for durable jobs, on DBOS in the shop's own database."""

@@ -1,0 +1,1 @@
+"""The AutoGen team, which turns a judgement into actions at today's figures."""

@@ -1,0 +1,112 @@
+from datetime import timedelta
+
+import pytest
+
+from report_cases import NOW, bundled_terms, crisis, cup, listing, money, notes, report, trend
+from xuanpin.locales.words import Words
+
+UNPRICED = cup(price_th=None)
+CASES = {
+    "real and on target": ({}, "test", "on_target"),
+    "a stop outranks a loss": ({"product": cup(200), "adjustment": crisis()}, "stop", "stop_for_hazard"),
+    "a stop needs no price": ({"product": UNPRICED, "adjustment": crisis(hazards=())}, "stop", "stop"),
+    "every real market loses": ({"product": cup(200)}, "reject", "loses_money"),
+    "a loss outranks a crisis": (
+        {"product": cup(200), "adjustment": crisis("serious", ("monitor",))},
+        "reject",
+        "loses_money",
+    ),
+    "barred everywhere": ({"product": cup(goods=("power_bank",)), "markets": "TH"}, "reject", "barred"),
+    "it earns only where barred": (
+        {"product": cup(goods=("power_bank",), price_my=money(5, "MYR"))},
+        "reject",
+        "loses_money",
+    ),
+    "it loses only where barred": ({"product": cup(200, goods=("power_bank",))}, "unknown", "no_open_market"),
+    "no price": ({"product": UNPRICED}, "unknown", "no_price"),
+    "priced only where barred": ({"product": cup(goods=("power_bank",))}, "unknown", "no_open_market"),
+    "a serious crisis": ({"adjustment": crisis("serious", ("pause_promotion",))}, "watch", "crisis"),
+    "a minor crisis": ({"adjustment": crisis("minor", ("monitor",), negative_ratio=0.12)}, "test", "on_target"),
+    "falling here": ({"trends": [trend("falling")]}, "watch", "falling_demand"),
+    "falling in no named country": ({"trends": [trend("falling", None)]}, "watch", "falling_demand"),
+    "falling elsewhere": ({"trends": [trend("falling", "MY")]}, "test", "on_target"),
+    "falling worldwide, rising here": ({"trends": [trend("falling", None), trend("rising")]}, "test", "on_target"),
+    "poor word of mouth": ({"sentiment": notes(0.4)}, "watch", "poor_word_of_mouth"),
+    "the limit is a setting": ({"sentiment": notes(0.4), "poor_negative_ratio": 0.5}, "test", "on_target"),
+    "too few texts to judge": ({"sentiment": notes(0.5, count=4)}, "test", "on_target"),
+    "poor for its kind only": ({"sentiment": notes(0.6, scope="group")}, "test", "on_target"),
+    "under the target": ({"target_margin": 0.6}, "watch", "under_target"),
+    "no quote": ({"product": cup(None)}, "quote", "ask_supplier"),
+    "no quote and little room": ({"product": cup(None), "min_cost_share": 0.9}, "watch", "little_room"),
+    "no quote and no room": ({"product": cup(None, price_th=money(20, "THB"))}, "watch", "no_room"),
+    "an assumed price that fits the quote": ({"product": UNPRICED, "amazon": listing()}, "quote", "quote_fits"),
+    "an assumed loss is no rejection": (
+        {"product": cup(500, price_th=None), "amazon": listing()},
+        "watch",
+        "quote_too_high",
+    ),
+}
+
+
+@pytest.mark.parametrize(("given", "verdict", "reason"), CASES.values(), ids=CASES)
+def test_the_first_row_that_fits_gives_the_verdict(given, verdict, reason):
+    made = report(**given)
+    assert (made.verdict, made.reasons[0].code) == (verdict, f"reason.{reason}")
+    assert all(Words("zh")(why) != Words("en")(why) for why in made.reasons)
+
+
+def test_one_real_market_that_earns_prevents_a_rejection():
+    made = report(cup(60, price_my=money(200, "MYR")))
+    assert any(market.real and market.net_profit_margin < 0 for market in made.markets)
+    assert (made.verdict, made.profit.card) == ("test", "shopee-my")
+
+
+def test_a_margin_that_rounds_to_the_target_is_not_said_to_be_under_the_same_figure():
+    made = report(target_margin=report().profit.net_profit_margin + 1e-6)
+    assert (made.verdict, made.reasons[0].code) == ("watch", "reason.just_under_target")
+
+
+def test_a_loss_made_only_by_the_reserve_is_watched():
+    made = report(cup(35), sentiment=notes(0.9))
+    assert made.profit.net_profit_margin < 0 < made.profit.margin_before_reserve
+    assert made.verdict == "watch"
+
+
+def test_amazons_demand_is_labelled_as_not_local():
+    assert report(amazon=listing(monthly_sales=500)).reasons[-1].code == "reason.amazon_demand"
+    assert len(report(amazon=listing()).reasons) == 1
+
+
+def test_as_of_is_the_newest_market_evidence_and_never_a_rate_cards_date():
+    assert report(sentiment=notes()).as_of == NOW - timedelta(days=10)
+    assert report().sources and report().as_of is None
+
+
+@pytest.mark.parametrize(("baseline", "usual_reserve"), [(0.1, 0), (0.3, 0.05)])
+def test_money_at_risk_is_stock_at_cost_and_a_months_profit_without_the_crisis(baseline, usual_reserve):
+    # The margin of the report before may rest on another quote, or on none.
+    adjustment = crisis(previous_margin=-0.2, baseline_ratio=baseline, negative_ratio=0.5)
+    made = report(cup(stock=500, monthly_units=100), adjustment=adjustment)
+    an_order = (report().profit.net_profit_margin - usual_reserve) * 399 / float(made.profit.exchange_rate)
+    assert made.kind == "reassessment"
+    assert float(made.reassessment.money_at_risk.amount) == pytest.approx(5000 + 100 * an_order, abs=0.01)
+
+
+def test_money_at_risk_is_in_the_currency_of_the_quote():
+    made = report(cup(money(2, "USD"), stock=10, monthly_units=100), adjustment=crisis())
+    an_order = made.profit.margin_before_reserve * float(bundled_terms().rates.convert(money(399, "THB"), "USD").amount)
+    assert made.reassessment.money_at_risk.currency == "USD"
+    assert float(made.reassessment.money_at_risk.amount) == pytest.approx(20 + 100 * an_order, rel=0.001)
+
+
+@pytest.mark.parametrize(
+    ("product", "at_risk"),
+    [
+        (cup(), None),
+        (cup(None, stock=5, monthly_units=5), None),
+        (cup(stock=5), money(50)),
+        (cup(100, stock=5, monthly_units=100), money(500)),
+    ],
+)
+def test_money_at_risk_counts_only_what_is_known_and_no_loss_offsets_it(product, at_risk):
+    assert report(product, adjustment=crisis()).reassessment.money_at_risk == at_risk

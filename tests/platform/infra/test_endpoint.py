@@ -1,0 +1,138 @@
+"""The model's client and its limits."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import pytest
+
+from fake_model import KEY, TOKENS_A_CALL, completion
+from fake_sources import HANG, Answer
+from xuanpin.infra.model.endpoint import Endpoint
+from xuanpin.infra.settings import load_settings
+from xuanpin.locales.words import Words
+from xuanpin.ops.sources import source_states
+from xuanpin_contracts.crisis import Usage
+from xuanpin_contracts.deadline import Deadline
+from xuanpin_contracts.errors import BadInput, OutOfTime
+from xuanpin_contracts.model import ModelFailed, ModelSettings
+
+
+def ask(allowance, seconds=60):
+    return allowance.ask("hello", "{}", Deadline(seconds))
+
+
+def test_a_reply_comes_without_its_reasoning_and_is_counted(model, open_shop):
+    model.script("hello", "<think>{maybe}</think>\nyes")
+    shop = open_shop(**model.settings())
+    allowance = shop.model()
+    assert (ask(allowance), allowance.usage) == ("yes", Usage(model_calls=1, tokens=TOKENS_A_CALL))
+    state = source_states(shop)[-1]
+    assert (state.calls_today, state.tokens_today, model.calls[0].authorization) == (1, TOKENS_A_CALL, f"Bearer {KEY}")
+
+
+@pytest.mark.parametrize(
+    ("steps", "cause"),
+    [
+        ([Answer(401, {"error": {"message": f"Incorrect key {KEY}"}})], r"Incorrect key \*\*\*.*MODEL_API_KEY"),
+        ([Answer(400, {"error": {"message": "Content Exists Risk"}})], "Content Exists Risk"),
+        ([Answer(200, {"error": {"message": "overloaded"}})], "overloaded"),
+        ([Answer(200, "<html>")], "not in the documented form"),
+        ([Answer(429, headers={"Retry-After": 3600})], "HTTP 429"),
+        ([Answer(500), Answer(503)], "HTTP 503"),
+        ([completion(None, refusal="I cannot")], "declined"),
+        ([completion("", "content_filter")], "declined"),
+        ([completion("<think>well", "length")], "MODEL_REPLY_TOKENS"),
+    ],
+)
+def test_a_failure_names_its_cause_and_only_a_passing_one_is_retried(model, open_shop, steps, cause):
+    model.script("hello", *steps)
+    with pytest.raises(ModelFailed, match=cause):
+        ask(open_shop(**model.settings()).model())
+
+
+def test_a_real_key_is_hidden_in_a_reply_and_a_placeholder_garbles_nothing(model, open_shop):
+    model.script("hello", f"it is {KEY}", '{"texts": []}')
+    assert ask(open_shop(**model.settings()).model()) == "it is ***"
+    assert ask(open_shop(**model.settings(model_api_key="x")).model()) == '{"texts": []}'
+
+
+def test_a_model_on_this_machine_is_not_reached_through_the_system_proxy(model, sources, open_shop, monkeypatch):
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("http_proxy", sources.address)
+    model.script("hello", "yes")
+    assert ask(open_shop(**model.settings()).model()) == "yes"
+
+
+def test_a_retry_counts_as_a_call_but_the_error_costs_no_tokens(model, open_shop):
+    model.script("hello", Answer(429, headers={"Retry-After": 0}), "yes")
+    allowance = open_shop(**model.settings()).model()
+    assert (ask(allowance), allowance.usage) == ("yes", Usage(model_calls=2, tokens=TOKENS_A_CALL))
+
+
+@pytest.mark.slow
+def test_a_hang_is_waited_for_once_and_never_past_the_deadline(model, open_shop):
+    model.script("hello", HANG, HANG)
+    allowance = open_shop(**model.settings(model_timeout_seconds=2)).model()
+    for _ in range(2):
+        with pytest.raises(ModelFailed, match="within 2 s"):
+            ask(allowance)
+    with pytest.raises(OutOfTime):
+        ask(open_shop(**model.settings()).model(), seconds=2)
+
+
+@pytest.mark.parametrize(
+    "limit",
+    [
+        {"model_calls_per_negotiation": 2},
+        {"negotiation_tokens": 1200},
+        {"model_calls_per_day": 2},
+        {"model_tokens_per_day": 1200},
+    ],
+)
+def test_each_limit_is_checked_before_the_call(model, open_shop, limit):
+    model.script("hello", "one", "two")
+    allowance = open_shop(**model.settings(**limit)).model()
+    assert [ask(allowance), ask(allowance)] == ["one", "two"]
+    with pytest.raises(ModelFailed, match=r"limit|spent"):
+        ask(allowance)
+
+
+def test_the_days_limit_holds_across_workers(each_database, model, open_shop):
+    def try_once(shop):
+        with suppress(ModelFailed):
+            return ask(shop.model())
+
+    model.script("hello", *["yes"] * 3)
+    workers = [open_shop(**model.settings(model_calls_per_day=3)) for _ in range(4)]
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(try_once, workers * 2)).count("yes") == 3
+
+
+@pytest.mark.parametrize(
+    ("address", "fields"),
+    [
+        ("https://api.openai.com/v1", {"max_completion_tokens"}),
+        ("https://api.deepseek.com/v1/", {"max_tokens", "temperature", "thinking"}),
+        ("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", {"max_tokens", "temperature", "enable_thinking"}),
+        ("http://localhost:11434/v1/chat/completions", {"max_tokens", "temperature"}),
+    ],
+)
+def test_a_request_is_built_with_only_what_its_vendor_takes(address, fields):
+    request = Endpoint(ModelSettings(model="m", model_base_url=address)).request("a", "b")
+    assert json.loads(request.content).keys() == {"model", "messages", *fields}
+    assert request.url.path.endswith("/v1/chat/completions") and "authorization" not in request.headers
+
+
+def test_a_failed_call_is_logged_without_the_key(model, open_shop, caplog):
+    model.script("hello", Answer(401, {"error": {"message": f"Incorrect key {KEY}"}}))
+    with pytest.raises(ModelFailed):
+        ask(open_shop(**model.settings()).model())
+    (logged,) = [record for record in caplog.records if record.msg == "call failed"]
+    assert logged.source == "model" and "Incorrect key ***" in Words("en")(logged.cause)
+
+
+def test_a_model_without_an_address_is_refused():
+    with pytest.raises(BadInput, match="needs model_base_url"):
+        load_settings(model="deepseek-chat")

@@ -1,0 +1,34 @@
+import pytest
+
+from xuanpin.infra.settings import load_settings
+from xuanpin_contracts.errors import BadInput
+
+
+def test_a_variable_wins_over_the_file_as_notepad_saves_it(tmp_path, monkeypatch):
+    (tmp_path / "xuanpin.toml").write_text('LANG = "en"\nmarkets = ["SG"]\ntarget_margin = 0.2', encoding="utf-8-sig")
+    monkeypatch.setenv("XUANPIN_MARKETS", "th， vn")
+    settings = load_settings(tmp_path)
+    assert (settings.lang, settings.markets, settings.target_margin) == ("en", ("TH", "VN"), 0.2)
+
+
+@pytest.mark.parametrize(
+    ("line", "named"),
+    [
+        ("target_margin = 15", "target_margin"),
+        ("targt_margin = 0.2", "targt_margin"),
+        ('timezone = "Beijing"', "timezone"),
+        ('markets = "TH,ID"', "markets"),
+        ("lang = en", "line 1"),
+    ],
+)
+def test_a_bad_setting_is_named(tmp_path, line, named):
+    (tmp_path / "xuanpin.toml").write_text(line)
+    with pytest.raises(BadInput, match=named):
+        load_settings(tmp_path)
+
+
+def test_a_bad_database_address_is_not_repeated(monkeypatch):
+    monkeypatch.setenv("XUANPIN_DATABASE_URL", "mysql://me:hunter2@127.0.0.1/shop")
+    with pytest.raises(BadInput, match="database_url") as caught:
+        load_settings()
+    assert "hunter2" not in str(caught.value)

@@ -1,0 +1,90 @@
+"""A seller's first day, in a real browser against a real server."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from servers import Server
+from shops import CUP, MAT, note_rows, write_table
+
+pytestmark = pytest.mark.slow
+
+PATIENCE_MS = 120_000
+NO_CALLS_HOME = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+DROP_A_FILE = """([name, text]) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([text], name));
+    document.querySelector(".drop").dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+}"""
+
+
+@pytest.fixture
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu", *NO_CALLS_HOME])
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def test_a_seller_goes_from_files_to_a_resolved_crisis_with_no_error_and_no_outside_request(browser):
+    sheet = write_table("sheet.csv", [CUP | {"sku": "杯/a b%41", "stock": 100, "goods": "general"}, MAT])
+    notes = write_table("notes.csv", note_rows("随行杯", 36, "positive") + note_rows("随行杯", 4, "negative"))
+    page, errors, requested = browser.new_page(), [], []
+    page.set_default_timeout(PATIENCE_MS)
+    page.on("console", lambda message: errors.append(message.text) if message.type == "error" else None)
+    page.on("pageerror", lambda error: errors.append(error.message))
+    page.on("request", lambda request: requested.append(request.url))
+
+    with Server() as server:
+        page.goto(server.url)
+        page.get_by_label("密钥").fill(server.key)
+        press(page, "登录")
+        follow(page, "English")
+        follow(page, "Upload files or paste ASINs")
+        page.wait_for_load_state()
+        page.set_input_files("[name=files]", sheet)
+        page.evaluate(DROP_A_FILE, [notes.name, notes.read_text(encoding="utf-8")])
+        press(page, "Upload")
+        expect(page.locator("#imported .tag")).to_have_text(["Imported", "Imported"])
+        press(page, "Analyse these (2)")
+        expect(page.get_by_role("status")).to_have_text("2 of 2 done")
+
+        follow(page, "See the ranking")
+        follow(page, "Steel cup")
+        expect(page.locator(".lead .tag")).to_have_text("Test")
+        page.get_by_label("Cost", exact=True).fill("200")
+        press(page, "Save and recalculate")
+        expect(page.locator(".lead .tag")).to_have_text("Reject")
+
+        follow(page, "Report a crisis")
+        page.get_by_label("What happened").fill("近两小时多了127篇负面笔记，很多人说起火")
+        press(page, "Report and reassess")
+        expect(page.locator(".shifts dd").first).to_have_text("Reject → Stop selling")
+        expect(page.locator(".conversation")).to_contain_text("Profit calculator")
+
+        # The rest is done on a phone, without JavaScript.
+        state = page.context.storage_state()
+        phone = browser.new_page(storage_state=state, java_script_enabled=False, viewport={"width": 375, "height": 700})
+        phone.set_default_timeout(PATIENCE_MS)
+        phone.goto(server.url)
+        phone.locator(".alarm").click()
+        press(phone, "Resolve")
+        expect(phone.locator(".crisis-head")).to_contain_text("Resolved")
+        expect(phone.locator("[data-live]")).to_have_count(0)
+        follow(phone, "Latest report")
+        expect(phone.locator(".kicker")).to_have_text("Back to normal")
+
+    assert errors == []
+    assert [url for url in requested if not url.startswith(f"{server.url}/")] == []

@@ -1,0 +1,85 @@
+"""A shop that release 0.1.0 (commit 571cb4f) stored. A failure here is mended in the code, never in the folder."""
+
+import gzip
+import json
+import os
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from pydantic_core import to_jsonable_python
+
+from job_cases import idle, jobs
+from servers import until
+from shops import cli, cli_json, evidence_of
+from xuanpin.crises.service import list_crises
+from xuanpin.infra.context import AppContext
+from xuanpin.locales.words import Words
+from xuanpin.ops.sources import source_states
+from xuanpin.products.service import get_product, product_ids
+from xuanpin.reports.service import get_report, ranking
+from xuanpin.runs.schedules import list_schedules
+from xuanpin.runs.service import list_runs
+from xuanpin.worker.process import working
+
+pytestmark = pytest.mark.slow
+
+STORED = Path(__file__).with_name("format-1")
+AWAITING_ITS_REASSESSMENT = "B0DEMO0003"
+
+
+def contents(shop):
+    def product(product_id):
+        evidence = evidence_of(shop, product_id)
+        return vars(evidence) | {
+            "sheet": get_product(shop, product_id).sheet,
+            "reports": [get_report(shop, product_id, n + 1) for n in range(get_report(shop, product_id).version)],
+            # A later classifier may change its own labels, but never the seller's.
+            "notes": {note.id: [note.text, note.published_at, note.likes] for note in evidence.notes},
+            "corrections": {note.id: note.label for note in evidence.notes if note.labelled_by == "seller"},
+        }
+
+    products = {product_id: product(product_id) for product_id in product_ids(shop)}
+    rest = {"crises": list_crises(shop).items, "schedules": list_schedules(shop), "runs": list_runs(shop)}
+    return to_jsonable_python({"products": products, **rest})
+
+
+def as_much_as(now, then):
+    """`now`, without the fields that have been added since."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {name: as_much_as(now[name], then[name]) for name in then if name in now}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return list(map(as_much_as, now, then))
+    return now
+
+
+def assert_whole(shop):
+    then = json.loads(gzip.decompress((STORED / "contents.json.gz").read_bytes()))
+    assert all(then["products"]["B0DEMO0001"].values())
+    assert {crisis["status"] for crisis in then["crises"]} == {"pending", "open", "resolved"}
+    assert as_much_as(contents(shop), then) == then
+    assert AWAITING_ITS_REASSESSMENT in [row.product_id for row in ranking(shop) if row.outdated]
+    assert Words("en")(source_states(shop)[0].last_error) == "Keepa: the call failed (HTTP 500)"
+    for product_id, product in then["products"].items():
+        for report in product["reports"]:
+            assert cli("show", product_id, "--version", report["version"]).exit_code == 0
+
+
+def test_its_database_opens_whole_and_its_waiting_jobs_are_done():
+    home = Path(os.environ["XUANPIN_HOME"])
+    home.mkdir()
+    (home / "xuanpin.db").write_bytes(gzip.decompress((STORED / "xuanpin.db.gz").read_bytes()))
+    with closing(AppContext.open()) as shop:
+        assert_whole(shop)
+        waiting = jobs(shop, status="ENQUEUED")
+        assert sorted(job.input["args"][0] for job in waiting) == ["report", "settle"]
+        with working(shop):
+            until(lambda: idle(shop) and get_report(shop, AWAITING_ITS_REASSESSMENT).reassessment)
+        assert all(jobs(shop, job.workflow_id, status="SUCCESS") for job in waiting)
+    assert cli_json("report")["problems"] == []
+
+
+def test_its_backup_restores_whole(each_database):
+    assert cli("restore", STORED / "backup.zip").exit_code == 0
+    with closing(AppContext.open()) as shop:
+        assert_whole(shop)
