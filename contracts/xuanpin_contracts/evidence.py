@@ -9,11 +9,11 @@ from pydantic.dataclasses import dataclass
 
 from xuanpin_contracts.base import Contract, Count, Remark
 from xuanpin_contracts.money import Money
-from xuanpin_contracts.product import Candidate, Centimetres, Grams
+from xuanpin_contracts.product import Candidate, Centimetres, Grams, Quote
 
 Label = Literal["negative", "neutral", "positive"]
 Scope = Literal["product", "group"]
-EvidenceKind = Literal["listings", "trends", "regions", "notes", "offers", "candidates"]
+EvidenceKind = Literal["listings", "trends", "regions", "notes", "offers", "candidates", "quotes"]
 
 
 def fold(text: str) -> str:
@@ -98,7 +98,7 @@ class Problem(Contract):
     message: Remark
 
 
-Record = Listing | TrendSeries | RegionInterest | Note | Offer | Candidate
+Record = Listing | TrendSeries | RegionInterest | Note | Offer | Candidate | Quote
 
 
 class Reading(Contract):

@@ -13,6 +13,27 @@ Grams = Annotated[float, Field(gt=0, le=10_000_000)]
 Centimetres = Annotated[float, Field(gt=0, le=10_000)]
 GoodsKind = Literal["general", "power_bank", "battery", "liquid", "cosmetic", "mains", "radio"]
 """`general` confirms that none of the others applies. `battery` is a lithium cell inside a device."""
+Units = Annotated[int, Field(ge=1, le=10**7)]
+Days = Annotated[int, Field(ge=0, le=365)]
+
+
+class Tier(Contract):
+    """A unit's price in an order of at least `units`."""
+
+    units: Units
+    cost: Money
+
+
+class Quote(Contract):
+    """One supplier's terms for one product. `cost` is a unit's price in the least order, and `tiers` in larger ones."""
+
+    product: str = Field(description="The product's id, ASIN or name")
+    supplier: Annotated[str, Field(max_length=100)] | None = None
+    cost: Money
+    tiers: tuple[Tier, ...] = ()
+    moq: Units | None = None
+    pack: Units | None = Field(None, description="The units in a dozen or a carton, where only whole ones are sold")
+    lead_days: Days | None = None
 
 
 class Candidate(Contract):
@@ -24,6 +45,11 @@ class Candidate(Contract):
     sku: str | None = None
     name: str | None = None
     cost: Money | None = None
+    tiers: tuple[Tier, ...] = ()
+    moq: Units | None = None
+    pack: Units | None = None
+    supplier: Annotated[str, Field(max_length=100)] | None = None
+    lead_days: Days | None = None
     weight_g: Grams | None = None
     size_cm: tuple[Centimetres, Centimetres, Centimetres] | None = None
     price_th: Money | None = None
