@@ -1,25 +1,25 @@
-"""Who is acting. A door says so once, and a use case that keeps a record asks."""
+"""Who is acting. A door says so once, and the history reads it, so no use case has to pass it on."""
 
 import getpass
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
-_actor: ContextVar[str | None] = ContextVar("actor", default=None)
+_ACTOR: ContextVar[str | None] = ContextVar("actor", default=None)
 
 
 @contextmanager
 def acting_as(name: str) -> Iterator[None]:
-    token = _actor.set(name)
+    token = _ACTOR.set(name)
     try:
         yield
     finally:
-        _actor.reset(token)
+        _ACTOR.reset(token)
 
 
 def actor() -> str:
-    """The name of a request's key, or else the account that runs the command."""
+    """Where no door has said, as on the command line, it is the system's user."""
     try:
-        return _actor.get() or getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
+        return _ACTOR.get() or getpass.getuser()
+    except (KeyError, OSError):  # A container may run as a user without a name.
         return "local"
