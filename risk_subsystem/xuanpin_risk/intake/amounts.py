@@ -3,8 +3,9 @@
 import re
 import unicodedata
 
-import cn2an  # type: ignore[import-untyped]
 from text_to_num import alpha2digit  # type: ignore[import-untyped]
+
+from xuanpin_contracts.numerals import PART_OF_DAY, hours_since_midnight, number
 
 _DIGITS = r"(?<![a-z\d.#$¥/_])(?<![a-z]-)(?<!\d[,:])(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15}(?:\.\d{1,6})?)(?![.,]?\d)"
 _NUMERALS = "零一二两俩三四五六七八九十百千万"
@@ -14,7 +15,7 @@ AMOUNT = (
 )
 """A pattern for one amount in `plain` text. Digits joined to a letter or a currency sign name a model or a price."""
 
-_O_CLOCK = rf"(\d\d?|[{_NUMERALS}]{{1,3}})(?:点|:([0-5]\d))"
+_O_CLOCK = rf"({PART_OF_DAY})?(\d\d?|[{_NUMERALS}]{{1,3}})(?:点(半)?|:([0-5]\d))"
 _SCALES = {"k": 1_000, "w": 10_000, "m": 1_000_000}
 # The traditional characters among the words that are looked for. A Chinese comma never groups thousands.
 _SPELLING = str.maketrans(
@@ -58,32 +59,29 @@ def plain(text: str) -> str:
     )
 
 
-def _percent(number: float | None) -> str:
-    return "" if number is None else f"{number:g}%"
+def _percent(share: float) -> str:
+    return f"{share:g}%"
 
 
 def _tenths(share: re.Match[str]) -> str:
     """三成五 and 三成半 are 35%."""
-    tens, units = (value(digit.replace("半", "五")) or 0 for digit in share.groups("0"))
+    tens, units = (value(digit.replace("半", "五")) for digit in share.groups("0"))
     return _percent(10 * tens + units)
 
 
 def _hours_between(clock: re.Match[str]) -> str:
     """10点到2点 is four hours, on either clock."""
-    start, end = (int(value(clock[hour]) or 0) * 60 + int(clock[hour + 1] or 0) for hour in (1, 3))
-    return f" 近{(end - start) % (720 if end < start < 780 else 1440)}分钟"
+    start, end = (
+        60 * hours_since_midnight(int(value(hour)), part) + (30 if half else int(minutes or 0))
+        for part, hour, half, minutes in (clock.groups()[:4], clock.groups()[4:])
+    )
+    either_clock = not clock[5] and end < 780 and (start < 780 or clock[1])
+    return f" 近{(end - start) % (720 if either_clock and end < start else 1440)}分钟"
 
 
-def value(amount: str) -> float | None:
-    """What a match of `AMOUNT` is worth, or None for numerals that spell no number."""
-    amount = amount.replace(",", "").replace("俩", "两")
-    if digits := re.fullmatch(r"([\d.]+)([kwm]?)", amount):
-        return float(digits[1]) * _SCALES.get(digits[2], 1)
-    amount = re.sub("^[几数]", "二", amount)
-    amount = re.sub("^(?=[百千万])", "一", amount)
-    # Two digits in a row are a range: 两三百 is two or three hundred.
-    amount = re.sub("([一二两三四五六七八])[二两三四五六七八九]", r"\1", amount)
-    try:
-        return float(cn2an.cn2an(amount, "smart"))
-    except ValueError:
-        return None
+def value(amount: str) -> float:
+    """What a match of `AMOUNT` is worth."""
+    amount = amount.replace(",", "")
+    if digits := re.fullmatch(r"([\d.]+)([kwm])", amount):
+        return float(digits[1]) * _SCALES[digits[2]]
+    return float(number(re.sub("^[几数]", "二", amount)))

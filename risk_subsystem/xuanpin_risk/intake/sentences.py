@@ -181,7 +181,7 @@ def read_event(text: str, find_hazards: HazardFinder, policy: CrisisPolicy) -> C
 
 def _mark_followers(text: str, threshold: int) -> str:
     def mark(found: re.Match[str]) -> str:
-        return _LARGE if not found["under"] and (value(found["n"]) or 0) >= threshold else _SMALL
+        return _LARGE if not found["under"] and value(found["n"]) >= threshold else _SMALL
 
     for pattern in _FOLLOWERS:
         text = re.sub(pattern, mark, text)
@@ -190,7 +190,7 @@ def _mark_followers(text: str, threshold: int) -> str:
 
 def _count(amount: str) -> int | None:
     number = value(amount)
-    if number is None or abs(number - round(number)) > 1e-6:
+    if abs(number - round(number)) > 1e-6:
         return None
     if number > MAX_COUNT:
         raise BadInput("error.count_too_large", amount=amount)

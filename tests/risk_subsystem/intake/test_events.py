@@ -63,6 +63,7 @@ def read(text):
         ("每小时新增20篇负面笔记，已经持续5小时", 100, 5, None),
         ("20 negative posts per hour", 20, 1, None),
         ("晚上八点到十点新增了45篇负面", 45, 2, None),
+        ("晚上11点到晚上12:30多了45篇负面", 45, 1.5, None),
         ("不到半天，差评已经过百，好几个大V都在转", 100, 12, 2),
         ("5位万粉博主发了视频，其中2位是百万粉大V", None, None, 5),
         ("80+ negative posts in 1.5 hours, none from influencers", 80, 1.5, 0),
