@@ -10,6 +10,7 @@ from xuanpin_contracts.decision import BadCase, Scenario
 from xuanpin_contracts.money import Money
 from xuanpin_pipelines.profit.calculator import Order, round_to, settle, settle_exactly
 from xuanpin_pipelines.profit.cards import ZERO
+from xuanpin_pipelines.profit.solver import crossing
 
 Setback = Literal["price", "ads", "weight", "returns", "currency"]
 
@@ -71,14 +72,7 @@ def _first_to_flip(order: Order, target_margin: Decimal) -> Remark | None:
     if statement.net_profit < 0:
         return None
     bar = target_margin if statement.over(target_margin) >= 0 else ZERO
-    headroom, unrounded = statement.over(bar), settle_exactly(order, order.price).over(bar)
-    parts: dict[Setback, Decimal] = {}
-    for name, (worsen, change) in SETBACKS.items():
-        # A small probe stays on this side of a tax threshold, but freight rises in steps and would not feel it.
-        probe = Decimal(1) if name == "weight" else Decimal("0.001")
-        worse = worsen(order, change * probe)
-        if (loss := unrounded - settle_exactly(worse, worse.price).over(bar)) > 0:
-            parts[name] = probe * headroom / loss
+    parts = {name: part for name in SETBACKS if (part := _part_that_flips(order, name, bar)) is not None}
     if not parts:
         return None
     first = min(parts, key=lambda name: parts[name])
@@ -90,3 +84,15 @@ def _first_to_flip(order: Order, target_margin: Decimal) -> Remark | None:
     if bar:
         return remark("profit.flips_under_target", cause=cause, target=float(bar))
     return remark("profit.flips_to_loss", cause=cause)
+
+
+def _part_that_flips(order: Order, name: Setback, bar: Decimal) -> Decimal | None:
+    worsen, change = SETBACKS[name]
+
+    def surplus(part: Decimal) -> Decimal:
+        worse = worsen(order, change * part)
+        return settle_exactly(worse, worse.price).over(bar)
+
+    # A small step stays on this side of a tax threshold, but freight rises in steps and would not feel it.
+    found = crossing(surplus, ZERO, Decimal(1) if name == "weight" else Decimal("0.001"))
+    return max(ZERO, found[0]) if found and found[1] < 0 else None

@@ -9,14 +9,14 @@ from xuanpin_contracts.profit import CostLine, Profit
 from xuanpin_pipelines.profit.calculator import cost_lines, round_to, settle
 from xuanpin_pipelines.profit.cards import CENT, ZERO, smallest_unit
 from xuanpin_pipelines.profit.inputs import Inputs, Plan, exact
-from xuanpin_pipelines.profit.solver import lowest_price, profit_curve, shelf_price
+from xuanpin_pipelines.profit.solver import lowest_price, shelf_price
 
 THIN_MARGIN = 0.05
 
 
 def price_plan(plan: Plan, inputs: Inputs) -> Profit:
     order, card = plan.order, plan.order.card
-    statement, curve = settle(order, order.price), profit_curve(order)
+    statement = settle(order, order.price)
     net, target, per_cny = statement.net_profit, exact(inputs.policy.target_margin), inputs.rates.rate(card.currency)
     room_for_goods = statement.over(target) + statement.goods
 
@@ -40,9 +40,9 @@ def price_plan(plan: Plan, inputs: Inputs) -> Profit:
         net_profit_cny=Money(amount=round_to(net / per_cny, CENT), currency="CNY"),
         net_profit_margin=statement.margin,
         margin_before_reserve=float((net + statement.reserve) / order.price),
-        break_even_price=limit(lowest_price(order, curve, ZERO)),
+        break_even_price=limit(lowest_price(order, ZERO)),
         break_even_volume=_break_even_volume(money(net), inputs),
-        target_price=limit(lowest_price(order, curve, target)),
+        target_price=limit(lowest_price(order, target)),
         max_cost=_max_cost(money(round_to(room_for_goods, card.unit, ROUND_FLOOR)), inputs),
         max_cost_share=float(room_for_goods / order.price),
         max_ad_spend=limit(net + statement.ads),

@@ -1,10 +1,9 @@
 """Working backwards to a price. Taxes jump at thresholds and fees bend at caps, so each stretch is solved apart."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from itertools import pairwise
 from math import prod
-from typing import NamedTuple
 
 from xuanpin_pipelines.profit.calculator import Order, round_to, settle, settle_exactly, tax_rate
 from xuanpin_pipelines.profit.cards import ZERO, Card
@@ -12,38 +11,30 @@ from xuanpin_pipelines.profit.cards import ZERO, Card
 HIGHEST_PRICE = Decimal(10) ** 15
 # Below this, a rise in price adds so little that rounding would decide the answer.
 _LEAST_GAIN = Decimal("0.001")
+_STEP = Decimal(1000)
 
 
-class Stretch(NamedTuple):
-    """From the `first` price to the `last`, unrounded profit is `slope * price + intercept`."""
+def crossing(surplus: Callable[[Decimal], Decimal], start: Decimal, step: Decimal) -> tuple[Decimal, Decimal] | None:
+    """Where a surplus that runs straight through `start` and one step on reaches zero, and its slope. None if level.
 
-    first: Decimal
-    last: Decimal
-    slope: Decimal
-    intercept: Decimal
-
-
-def profit_curve(order: Order) -> list[Stretch]:
-    """Read off the calculator at two prices a stretch, so that there is no second formula."""
-    curve = []
-    for first, last in _price_ranges(order.card, [*order.card.thresholds, *_cap_prices(order)]):
-        run = min(last - first, Decimal(1000))
-        profit = settle_exactly(order, first).net_profit
-        slope = (settle_exactly(order, first + run).net_profit - profit) / run if run else ZERO
-        curve.append(Stretch(first, last, slope, profit - slope * first))
-    return curve
+    It is read off the calculator at those two points, so that there is no second formula.
+    """
+    here = surplus(start)
+    slope = (surplus(start + step) - here) / step if step else ZERO
+    return (start - here / slope, slope) if slope else None
 
 
-def lowest_price(order: Order, curve: list[Stretch], margin: Decimal) -> Decimal | None:
+def lowest_price(order: Order, margin: Decimal) -> Decimal | None:
     """The lowest price that earns this margin, to within the rounding of the fees. None if no price does."""
     unit = order.card.unit
-    for first, last, slope, intercept in curve:
-        gain = slope - margin
-        if gain < _LEAST_GAIN:
+    for first, last in _price_ranges(order.card, [*order.card.thresholds, *_cap_prices(order)]):
+        found = crossing(lambda price: settle_exactly(order, price).over(margin), first, min(last - first, _STEP))
+        if found is None or found[1] < _LEAST_GAIN:
             if settle(order, first).over(margin) >= 0:
                 return first
             continue
-        price = max(first, round_to(-intercept / gain, unit, ROUND_CEILING))
+        even, gain = found
+        price = max(first, round_to(even, unit, ROUND_CEILING))
         while price <= last:
             shortfall = -settle(order, price).over(margin)
             if shortfall <= 0:
