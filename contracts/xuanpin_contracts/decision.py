@@ -22,6 +22,15 @@ class Gate(Contract):
     as_of: date
 
 
+class ExpectedUnits(Contract):
+    """What a new listing might sell in a month."""
+
+    low: int
+    likely: int
+    high: int
+    reasoning: Remark
+
+
 class Competition(Contract):
     """Shelf prices of the offers that match, in one market. `usable` means that the median counts as a real price."""
 
@@ -34,6 +43,7 @@ class Competition(Contract):
     shops: int | None
     top_three_share: float | None
     usable: bool
+    newcomer: ExpectedUnits | None = None
 
 
 class Scenario(Contract):

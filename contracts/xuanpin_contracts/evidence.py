@@ -86,7 +86,8 @@ class Offer(Contract):
 
     title: str
     price: Money
-    sold: Count | None = None
+    sold: Count | None = Field(None, description="Over the listing's life, or the month's where no more is known")
+    monthly_sold: Count | None = None
     shop: str | None = None
     observed_at: AwareDatetime | None = None
 

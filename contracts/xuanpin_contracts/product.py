@@ -1,6 +1,7 @@
 """A product as the seller describes it."""
 
 import re
+import unicodedata
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
@@ -68,7 +69,12 @@ class Candidate(Contract):
     monthly_units: Count | None = None
     fixed_cost: Money | None = None
     duty_rate: Ratio | None = None
+    ad_rate: Ratio | None = None
+    return_rate: Ratio | None = None
+    affiliate_rate: Ratio | None = None
+    voucher_rate: Ratio | None = None
     goods: tuple[GoodsKind, ...] = ()
+    not_goods: tuple[str, ...] = Field((), description="Kinds of goods that its title suggests, and that it is not")
     certificates: tuple[str, ...] = ()
 
     @property
@@ -82,3 +88,10 @@ class Candidate(Contract):
     @property
     def trend_terms(self) -> dict[Market, str]:
         return {market: term for market in get_args(Market) if (term := getattr(self, f"keyword_{market.lower()}"))}
+
+
+def certificate_key(name: str) -> str:
+    """`UN 38.3`, `un38.3 报告` and `UN38.3` are one certificate."""
+    return re.sub(
+        r"[\W_]|认证|证书|报告|备案|certificate|report|mark", "", unicodedata.normalize("NFKC", name).casefold()
+    )

@@ -9,19 +9,24 @@ from pydantic import Field
 from xuanpin_contracts.base import CommaSeparated, Contract, Market, Ratio
 from xuanpin_contracts.money import Money
 
-Basis = Literal["quoted", "official", "reported", "assumed"]
+Basis = Literal["measured", "quoted", "official", "reported", "assumed"]
+Platform = Literal["shopee", "lazada", "tiktok"]
+PriceSource = Literal["sales", "seller", "competitors", "amazon"]
 ProfitInput = Literal["price", "cost", "freight", "card"]
 
 
 class ProfitPolicy(Contract):
     markets: Annotated[tuple[Market, ...], CommaSeparated] = Field(
-        ("TH", "VN", "MY"), min_length=1, description="The countries that you sell in"
+        ("TH", "VN", "MY"), min_length=1, description="The countries that you sell in. A typed price adds its own"
+    )
+    platforms: Annotated[tuple[Platform, ...], CommaSeparated] = Field(
+        ("shopee", "lazada", "tiktok"), min_length=1, description="The platforms that you sell on"
     )
     target_margin: Ratio = Field(0.15, description="The net margin that makes a product worth testing")
     reserve_rate: Ratio = Field(0.5, description="Points of margin reserved for each point of negative share")
     reserve_floor: Ratio = Field(0.2, description="The negative share up to which nothing is reserved")
     reserve_min_texts: int = Field(30, ge=1, description="Texts of its own that a product needs to carry a reserve")
-    ad_rate: Ratio = Field(0.08, description="Ads and affiliates, as a share of the price")
+    ad_rate: Ratio = Field(0.08, description="Ads, as a share of the price")
     lost_order_rate: Ratio = Field(0.03, description="The share of orders that are sent but refunded or refused")
     withdrawal_rate: Ratio = Field(0.002, description="What it costs to bring a payout home, as a share of it")
     handling_cny: float = Field(2.5, ge=0, le=100_000, description="Packing and domestic freight an order, in yuan")
@@ -31,6 +36,33 @@ class ProfitPolicy(Contract):
     exchange_rate_max_age_days: int = Field(90, ge=1, description="The age at which an exchange rate is flagged as old")
 
 
+class OwnRates(Contract):
+    """The seller's own figures for one card, in place of the card's or the settings'. Rates are shares of the price.
+
+    The shop's give way to the product's in the candidates sheet, and those to what was measured on the product.
+    """
+
+    card: str
+    basis: Basis = "quoted"
+    scope: Literal["shop", "product"] = "shop"
+    commission: Ratio | None = None
+    fees: Ratio | None = Field(None, description="All of the platform's fees, commission included")
+    freight: Money | None = None
+    ads: Ratio | None = None
+    lost_orders: Ratio | None = None
+    affiliates: Ratio | None = None
+    vouchers: Ratio | None = None
+    price: Money | None = Field(None, description="What the product's own orders settled at, before vouchers")
+
+
+class Asking(Contract):
+    """A typed price that the market does not bear out, and the margin that it would have left."""
+
+    price: Money
+    shelf_price: Money
+    net_profit_margin: float | None
+
+
 class CostLine(Contract):
     name: str
     amount: Money
@@ -38,7 +70,10 @@ class CostLine(Contract):
 
 
 class Profit(Contract):
-    """Money is in the card's currency, but `max_cost` in the cost's. Margins are shares of `price`."""
+    """Money is in the card's currency, but `max_cost` in the cost's. Margins are shares of `price`.
+
+    Without a supplier's quote there is no profit, margin or break-even.
+    """
 
     card: str
     market: Market
@@ -46,20 +81,22 @@ class Profit(Contract):
     shelf_price: Money
     lines: tuple[CostLine, ...]
     payout: Money
-    net_profit: Money
-    net_profit_cny: Money
-    net_profit_margin: float
-    margin_before_reserve: float
-    break_even_price: Money | None
-    break_even_volume: int | None
-    target_price: Money | None
+    net_profit: Money | None = None
+    net_profit_cny: Money | None = None
+    net_profit_margin: float | None = None
+    margin_before_reserve: float | None = None
+    break_even_price: Money | None = None
+    break_even_volume: int | None = None
+    target_price: Money | None = None
     max_cost: Money | None
     max_cost_share: float = Field(
         description="`max_cost` over the price; below zero when free goods would miss the target"
     )
-    max_ad_spend: Money | None = Field(description="The most that ads may cost an order before it loses money")
+    max_ad_spend: Money | None = Field(None, description="The most that ads may cost an order before it loses money")
     risk_level: Literal["low", "medium", "high"]
-    price_source: Literal["seller", "competitors", "amazon"]
+    price_source: PriceSource
+    price_sells: bool = Field(False, description="Rivals' sales, or the seller's own, bear the price out")
+    asking: Asking | None = None
     assumed: tuple[ProfitInput, ...]
     card_as_of: date
     card_digest: str = Field(description="Changes whenever a figure of the card does")

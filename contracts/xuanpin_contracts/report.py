@@ -6,14 +6,14 @@ from pydantic import AwareDatetime, Field
 
 from xuanpin_contracts.base import Contract, Language, Ratio, Remark
 from xuanpin_contracts.crisis import Adjustment, Reassessment, Usage
-from xuanpin_contracts.decision import BadCase, Competition, Gate, TrialOrder
+from xuanpin_contracts.decision import BadCase, Competition, ExpectedUnits, Gate, TrialOrder
 from xuanpin_contracts.demand import Trend
 from xuanpin_contracts.evidence import Listing, Source
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.profit import Profit, ProfitPolicy
 from xuanpin_contracts.sentiment import Sentiment
 
-Verdict = Literal["test", "quote", "watch", "unknown", "reject", "stop"]
+Verdict = Literal["test", "check", "quote", "watch", "unknown", "reject", "stop"]
 """In ranking order."""
 
 Star = Annotated[int, Field(ge=1, le=5)] | None
@@ -61,6 +61,7 @@ class Report(Contract):
     markets: tuple[Profit, ...] = ()
     gates: tuple[Gate, ...] = ()
     competition: tuple[Competition, ...] = ()
+    expected_units: ExpectedUnits | None = Field(None, description="What a newcomer might sell in the best market")
     bad_case: BadCase | None = None
     test_order: TrialOrder | None = None
     reasons: tuple[Remark, ...]

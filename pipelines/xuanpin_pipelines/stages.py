@@ -9,9 +9,10 @@ from xuanpin_contracts.decision import ProfitFindings
 from xuanpin_contracts.demand import ListingFindings, TrendFindings
 from xuanpin_contracts.evidence import Listing, Offer, RegionInterest, Sourced, TrendSeries
 from xuanpin_contracts.product import Candidate
+from xuanpin_contracts.profit import OwnRates, Profit
 from xuanpin_contracts.report import Report, VerdictPolicy
 from xuanpin_contracts.sentiment import LabelledNote, SentimentFindings, SentimentPolicy
-from xuanpin_pipelines.profit.markets import assess_profit
+from xuanpin_pipelines.profit.markets import assess_profit, price_proposal
 from xuanpin_pipelines.profit.terms import Terms
 from xuanpin_pipelines.report.build import build_report
 from xuanpin_pipelines.scrape.listing import assess_listing
@@ -30,6 +31,7 @@ class Evidence:
     notes: Sequence[LabelledNote] = ()
     group_notes: Sequence[LabelledNote] = ()
     """Those about its kind, which speak for it while it has none of its own."""
+    own_rates: Sequence[OwnRates] = ()
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,30 @@ class Stages:
     def without_a_crew(self) -> Report:
         """The same report, for a stop or a comparison, which must not wait for CrewAI."""
         scraped = self.scrape()
-        heard = self.sentiment(scraped)
-        return self.report(scraped, self.trends(scraped), heard, self.profit(scraped, heard))
+        trends, heard = self.trends(scraped), self.sentiment(scraped)
+        return self.report(scraped, trends, heard, self.profit(scraped, trends, heard))
+
+    def price(
+        self, card: str, *, negative_ratio: float | None, baseline_ratio: float | None, discount: float = 0
+    ) -> Profit | None:
+        """One card at a given negative share, with `discount` off the price that sells."""
+        return price_proposal(
+            self.product,
+            self.scrape().listing,
+            self.evidence.offers,
+            terms=self.terms,
+            policy=self.verdict_policy,
+            today=self.now.date(),
+            card=card,
+            negative_ratio=negative_ratio,
+            baseline_ratio=baseline_ratio,
+            discount=discount,
+            own_rates=self._own_rates,
+        )
+
+    @property
+    def _own_rates(self) -> Sequence[OwnRates]:
+        return self.evidence.own_rates
 
     def scrape(self) -> ListingFindings:
         return assess_listing(self.evidence.listings)
@@ -57,7 +81,7 @@ class Stages:
     def sentiment(self, scraped: ListingFindings) -> SentimentFindings:
         return assess_sentiment(self.evidence.notes, lambda: self.evidence.group_notes, self.sentiment_policy)
 
-    def profit(self, scraped: ListingFindings, heard: SentimentFindings) -> ProfitFindings:
+    def profit(self, scraped: ListingFindings, trends: TrendFindings, heard: SentimentFindings) -> ProfitFindings:
         return assess_profit(
             self.product,
             scraped.listing,
@@ -67,6 +91,7 @@ class Stages:
             policy=self.verdict_policy,
             today=self.now.date(),
             adjustment=self.adjustment,
+            own_rates=self._own_rates,
         )
 
     def report(

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from xuanpin_contracts.profit import Basis
-from xuanpin_pipelines.profit.cards import ZERO, Card, Tax
+from xuanpin_pipelines.profit.cards import ZERO, Card, Fee, Tax
 
 _ONE = Decimal(1)
 
@@ -30,15 +30,21 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Order:
-    """One unit sold on one card. Amounts are in the card's currency. With no `grams`, `flat_freight` is charged."""
+    """One unit sold on one card. Amounts are in the card's currency.
+
+    `flat_freight` is charged when it is the seller's own figure, or else when the tariff or the weight is unknown.
+    """
 
     card: Card
     price: Decimal
+    fees: tuple[Fee, ...]
     goods: Figure
     handling: Figure
     grams: Decimal | None
     flat_freight: Figure
-    duty_rate: Decimal | None
+    duty_rate: Figure | None
+    voucher_rate: Figure
+    affiliate_rate: Figure
     ad_rate: Figure
     lost_order_rate: Figure
     withdrawal_rate: Figure
@@ -47,7 +53,7 @@ class Order:
     @cached_property
     def freight(self) -> Figure:
         tariff = self.card.freight
-        if tariff is None or self.grams is None:
+        if tariff is None or self.grams is None or self.flat_freight.basis != "assumed":
             return self.flat_freight
         return Figure(tariff.charge(self.grams), tariff.basis or self.card.basis)
 
@@ -57,10 +63,12 @@ class Order:
 
 
 class Statement(NamedTuple):
-    """`payout` is the price less the fees, freight and taxes above it; `net_profit`, less all the rest as well."""
+    """`payout` is the price less all that stands above it; `net_profit`, less all the rest as well."""
 
     price: Decimal
+    vouchers: Decimal
     fees: list[Decimal]
+    affiliates: Decimal
     freight: Decimal
     taxes: list[Line]
     payout: Decimal
@@ -98,9 +106,11 @@ def settle_exactly(order: Order, price: Decimal) -> Statement:
 def cost_lines(order: Order, statement: Statement) -> list[Line]:
     """Each cost that the order bears, named and with its basis."""
     card = order.card
-    fees = zip(card.fees, statement.fees, strict=True)
+    fees = zip(order.fees, statement.fees, strict=True)
     lines = [
+        Line("vouchers", statement.vouchers, order.voucher_rate.basis),
         *(Line(fee.name, amount, fee.basis or card.basis) for fee, amount in fees),
+        Line("affiliates", statement.affiliates, order.affiliate_rate.basis),
         Line("freight", statement.freight, order.freight.basis),
         *statement.taxes,
         Line("goods", statement.goods, order.goods.basis),
@@ -113,18 +123,20 @@ def cost_lines(order: Order, statement: Statement) -> list[Line]:
     return [line for line in lines if line.amount]
 
 
-def tax_rate(tax: Tax, card: Card, duty_rate: Decimal | None) -> Figure:
+def tax_rate(tax: Tax, card: Card, duty_rate: Figure | None) -> Figure:
     """The product's own duty rate replaces that of the tax named `duty`."""
     if tax.name == "duty" and duty_rate is not None:
-        return Figure(duty_rate, "quoted")
+        return duty_rate
     return Figure(tax.rate, tax.basis or card.basis)
 
 
 def _statement(order: Order, price: Decimal, rounded: Callable[[Decimal, Decimal], Decimal]) -> Statement:
     card, unit = order.card, order.card.unit
+    vouchers = rounded(price * order.voucher_rate.value, unit)
+    paid = price - vouchers  # Platforms charge their fees on the price less the seller's own discounts.
     fees = []
-    for fee in card.fees:
-        base = price + order.buyer_freight if fee.base == "order" else price
+    for fee in order.fees:
+        base = paid + order.buyer_freight if fee.base == "order" else paid
         amount = rounded(base * fee.rate + fee.fixed, fee.round_to or unit)
         if fee.cap is not None:
             amount = min(amount, fee.cap)
@@ -135,7 +147,8 @@ def _statement(order: Order, price: Decimal, rounded: Callable[[Decimal, Decimal
             rate, basis = tax_rate(tax, card, order.duty_rate)
             taxes.append(Line(tax.name, rounded(price * rate, unit), basis))
 
-    after_fees = price - sum(fees)
+    affiliates = rounded(paid * order.affiliate_rate.value, unit)
+    after_fees = paid - sum(fees) - affiliates
     freight = rounded(order.freight.value, unit)
     payout = after_fees - freight - sum(tax.amount for tax in taxes)
     goods = rounded(order.goods.value, unit)
@@ -146,4 +159,6 @@ def _statement(order: Order, price: Decimal, rounded: Callable[[Decimal, Decimal
     withdrawal = rounded(payout * order.withdrawal_rate.value, unit)
     reserve = rounded(price * order.reserve_share, unit)
     net = payout - goods - handling - ads - lost - withdrawal - reserve
-    return Statement(price, fees, freight, taxes, payout, goods, handling, ads, lost, withdrawal, reserve, net)
+    return Statement(
+        price, vouchers, fees, affiliates, freight, taxes, payout, goods, handling, ads, lost, withdrawal, reserve, net
+    )

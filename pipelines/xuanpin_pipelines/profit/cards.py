@@ -14,6 +14,7 @@ from xuanpin_contracts.profit import Basis
 from xuanpin_pipelines.profit.data_files import Mistake, digest_of
 
 ZERO = Decimal(0)
+COMMISSION = "commission"
 CENT = Decimal("0.01")
 _WHOLE_UNITS_ONLY = {"VND", "IDR", "JPY", "KRW"}
 
@@ -119,6 +120,12 @@ class Card(Contract):
     freight: Tariff | None = None
     buyer_freight: Tariff | None = None
     taxes: tuple[Tax, ...] = ()
+    affiliate_rate: Rate = Field(ZERO, description="What affiliates take, over all orders")
+
+    @cached_property
+    def stands_in(self) -> bool:
+        """Its commission is not confirmed."""
+        return "assumed" in (self.basis, *(fee.basis for fee in self.fees if fee.name == COMMISSION))
 
     @cached_property
     def currency(self) -> str:

@@ -8,8 +8,8 @@ from functools import cached_property
 from pydantic import Field, PositiveFloat
 
 from xuanpin_contracts.base import Contract, Market
-from xuanpin_contracts.product import GoodsKind
-from xuanpin_pipelines.profit.titles import any_word, plain
+from xuanpin_contracts.product import GoodsKind, certificate_key
+from xuanpin_pipelines.profit.titles import any_word
 
 
 class GoodsRule(Contract):
@@ -24,7 +24,7 @@ class GoodsRule(Contract):
     blocks: bool = True
 
     def is_met_by(self, held: Iterable[str]) -> bool:
-        return not {_bare(name) for name in self.certificates}.isdisjoint(map(_bare, held))
+        return not {certificate_key(name) for name in self.certificates}.isdisjoint(map(certificate_key, held))
 
 
 class ParcelLimit(Contract):
@@ -46,8 +46,3 @@ class GateRules(Contract):
     @cached_property
     def title_patterns(self) -> dict[GoodsKind, re.Pattern[str]]:
         return {kind: any_word(words) for kind, words in self.title_words.items() if words}
-
-
-def _bare(certificate: str) -> str:
-    """`UN 38.3`, `un38.3 报告` and `UN38.3` are one certificate."""
-    return re.sub(r"[\W_]|认证|证书|报告|备案|certificate|report|mark", "", plain(certificate))

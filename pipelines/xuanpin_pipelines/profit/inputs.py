@@ -1,27 +1,31 @@
 """Choosing each input of the calculator from the best evidence there is, and marking what had to be assumed."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from xuanpin_contracts.decision import Competition
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Listing
 from xuanpin_contracts.money import ExchangeRates, Money
 from xuanpin_contracts.product import Candidate
-from xuanpin_contracts.profit import ProfitInput, ProfitPolicy
+from xuanpin_contracts.profit import Basis, OwnRates, PriceSource, ProfitInput, ProfitPolicy
 from xuanpin_pipelines.profit.calculator import Figure, Order, round_to
-from xuanpin_pipelines.profit.cards import ZERO, Card
+from xuanpin_pipelines.profit.cards import COMMISSION, ZERO, Card, Fee
 from xuanpin_pipelines.profit.solver import price_behind
 
-ASSUMED_COST_SHARE = Decimal("0.6")
 ASSUMED_FREIGHT_USD = Decimal(3)
 LARGEST_AMOUNT = 10**12
+_NOTHING = Figure(ZERO, "assumed")
+
+OwnFigures = dict[str, tuple[Any, Basis]]
+"""The fields of `OwnRates` that are given, each with its basis."""
 
 
 class Price(NamedTuple):
     amount: Decimal
-    source: Literal["seller", "competitors", "amazon"]
+    source: PriceSource
     real: bool
 
 
@@ -64,6 +68,7 @@ class Inputs:
     rates: ExchangeRates
     policy: ProfitPolicy
     reserve_share: Decimal
+    own_rates: Sequence[OwnRates] = ()
 
     @property
     def cost_currency(self) -> str:
@@ -76,49 +81,73 @@ class Inputs:
 
     def plan(self, name: str, card: Card, competition: Competition | None) -> Plan | None:
         """None when there is no price of any kind."""
-        price = self._price(card, competition)
+        own = self._own_figures(name)
+        price = self._price(card, competition, own)
         if price is None or price.amount <= 0:
             return None
-        per_cny, grams = self.rates.rate(card.currency), self._grams(card)
+        per_cny, grams, cost = self.rates.rate(card.currency), self._grams(card), self.product.cost
+
+        def figure(field: str, usual: Figure) -> Figure:
+            if field not in own:
+                return usual
+            value, basis = own[field]
+            return Figure(self.convert(value, card.currency) if isinstance(value, Money) else exact(value), basis)
+
         order = Order(
             card=card,
             price=price.amount,
-            goods=self._goods(card, price.amount),
+            fees=_fees(card, own),
+            goods=Figure(self.convert(cost, card.currency), "quoted") if cost else _NOTHING,
             handling=self._setting("handling_cny").times(per_cny),
             grams=grams,
-            flat_freight=Figure(ASSUMED_FREIGHT_USD / self.rates.rate("USD") * per_cny, "assumed"),
+            flat_freight=figure("freight", Figure(ASSUMED_FREIGHT_USD / self.rates.rate("USD") * per_cny, "assumed")),
             duty_rate=self._duty_rate,
-            ad_rate=self._setting("ad_rate"),
-            lost_order_rate=self._setting("lost_order_rate"),
+            voucher_rate=figure("vouchers", _NOTHING),
+            affiliate_rate=figure("affiliates", Figure(card.affiliate_rate, "assumed")),
+            ad_rate=figure("ads", self._setting("ad_rate")),
+            lost_order_rate=figure("lost_orders", self._setting("lost_order_rate")),
             withdrawal_rate=self._setting("withdrawal_rate"),
             reserve_share=self.reserve_share,
         )
         unknown: dict[ProfitInput, bool] = {
             "price": not price.real,
-            "cost": self.product.cost is None,
-            "freight": order.freight.basis == "assumed",
-            "card": card.basis == "assumed",
+            "cost": cost is None,
+            "freight": grams is None and "freight" not in own,
+            "card": card.stands_in and own.keys().isdisjoint({"commission", "fees"}),
         }
         return Plan(name, order, price, tuple(what for what, assumed in unknown.items() if assumed))
 
-    @property
-    def _duty_rate(self) -> Decimal | None:
-        return None if self.product.duty_rate is None else exact(self.product.duty_rate)
+    def _own_figures(self, card: str) -> OwnFigures:
+        product = self.product
+        typed = OwnRates(
+            card=card,
+            ads=product.ad_rate,
+            lost_orders=product.return_rate,
+            affiliates=product.affiliate_rate,
+            vouchers=product.voucher_rate,
+        )
+        given = sorted((rates for rates in self.own_rates if rates.card == card), key=lambda r: r.basis == "measured")
+        in_order = [*(r for r in given if r.scope == "shop"), typed, *(r for r in given if r.scope == "product")]
+        return {field: (value, rates.basis) for rates in in_order for field, value in rates if value is not None}
 
-    def _price(self, card: Card, competition: Competition | None) -> Price | None:
-        if own := self.product.prices.get(card.market):
-            return Price(round_to(self.convert(own, card.currency), card.unit), "seller", real=True)
+    @property
+    def _duty_rate(self) -> Figure | None:
+        return None if self.product.duty_rate is None else Figure(exact(self.product.duty_rate), "quoted")
+
+    def _price(self, card: Card, competition: Competition | None, own: OwnFigures) -> Price | None:
+        def local(money: Money) -> Decimal:
+            return round_to(self.convert(money, card.currency), card.unit)
+
+        if "price" in own:
+            return Price(local(own["price"][0]), "sales", real=True)
+        if typed := self.product.prices.get(card.market):
+            return Price(local(typed), "seller", real=True)
         if competition:
             median = competition.quartiles[1].amount
             return Price(price_behind(card, median, self._duty_rate), "competitors", real=competition.usable)
         if self.listing and self.listing.price and has_rate(self.rates, self.listing.price):
-            return Price(round_to(self.convert(self.listing.price, card.currency), card.unit), "amazon", real=False)
+            return Price(local(self.listing.price), "amazon", real=False)
         return None
-
-    def _goods(self, card: Card, price: Decimal) -> Figure:
-        if self.product.cost is None:
-            return Figure(ASSUMED_COST_SHARE * price, "assumed")
-        return Figure(self.convert(self.product.cost, card.currency), "quoted")
 
     def _grams(self, card: Card) -> Decimal | None:
         grams, tariff = packed_grams(self.product, self.listing), card.freight
@@ -133,6 +162,18 @@ class Inputs:
         """A default is our assumption; any other value is the seller's own figure."""
         value = getattr(self.policy, name)
         return Figure(exact(value), "assumed" if value == _DEFAULTS[name] else "quoted")
+
+
+def _fees(card: Card, own: OwnFigures) -> tuple[Fee, ...]:
+    def fee(name: str) -> Fee:
+        rate, basis = own[name]
+        return Fee.model_construct(name=name, rate=exact(rate), basis=basis)
+
+    if "fees" in own:
+        return (fee("fees"),)
+    if COMMISSION in own:
+        return (fee(COMMISSION), *(other for other in card.fees if other.name != COMMISSION))
+    return card.fees
 
 
 def has_rate(rates: ExchangeRates, money: Money) -> bool:

@@ -11,7 +11,7 @@ from xuanpin_contracts.crisis import Adjustment
 from xuanpin_contracts.decision import ProfitFindings
 from xuanpin_contracts.evidence import Listing, Offer, Source, Sourced
 from xuanpin_contracts.product import Candidate
-from xuanpin_contracts.profit import Profit, ProfitPolicy
+from xuanpin_contracts.profit import OwnRates, Profit, ProfitPolicy
 from xuanpin_contracts.sentiment import Sentiment
 from xuanpin_pipelines.profit.bad_case import bad_case
 from xuanpin_pipelines.profit.calculator import round_to
@@ -35,11 +35,12 @@ def assess_profit(
     policy: ProfitPolicy,
     today: date,
     adjustment: Adjustment | None = None,
+    own_rates: Sequence[OwnRates] = (),
 ) -> ProfitFindings:
     """`markets` come best first: open before blocked, then by fewest assumed inputs, then by margin."""
     cards = terms.cards_for(policy.markets)
     markets = [market for market in get_args(Market) if any(card.market == market for card in cards.values())]
-    inputs = Inputs(product, listing, terms.rates, policy, _reserve(sentiment, adjustment, policy))
+    inputs = Inputs(product, listing, terms.rates, policy, _reserve(sentiment, adjustment, policy), own_rates)
     surveys = _surveys(inputs, offers, markets, today)
     gates = check_gates(product, listing, markets, terms.gates)
     blocked = {gate.market for gate in gates if gate.status == "blocked"}
@@ -47,7 +48,12 @@ def assess_profit(
     plans = {name: plan for name in cards if (plan := _plan(inputs, name, terms, surveys))}
     profits = sorted(
         (price_plan(plan, inputs) for plan in plans.values()),
-        key=lambda profit: (profit.market in blocked, len(profit.assumed), -profit.net_profit_margin, profit.card),
+        key=lambda profit: (
+            profit.market in blocked,
+            len(profit.assumed),
+            -(profit.net_profit_margin or profit.max_cost_share),
+            profit.card,
+        ),
     )
     best = next((profit for profit in profits if profit.market not in blocked), None)
     plan = plans[best.card] if best else None
@@ -65,7 +71,7 @@ def assess_profit(
         bad_case=bad_case(quoted, exact(policy.target_margin)) if quoted else None,
         test_order=(
             trial_order(quoted, best, inputs)
-            if quoted and best and best.net_profit.amount > 0 and not in_trouble
+            if quoted and best and best.net_profit and best.net_profit.amount > 0 and not in_trouble
             else None
         ),
         sources=(*(source for survey in surveys.values() for source in survey.sources), *_terms_used(plan, terms)),
@@ -90,11 +96,13 @@ def price_proposal(
     negative_ratio: float | None,
     baseline_ratio: float | None,
     discount: float = 0,
+    own_rates: Sequence[OwnRates] = (),
 ) -> Profit | None:
     """One card at a given negative ratio, with `discount` off the price. None without that card, or without a price."""
     if card not in terms.cards:
         return None
-    inputs = Inputs(product, listing, terms.rates, policy, reserve_share(policy, negative_ratio, baseline_ratio))
+    reserve = reserve_share(policy, negative_ratio, baseline_ratio)
+    inputs = Inputs(product, listing, terms.rates, policy, reserve, own_rates)
     plan = _plan(inputs, card, terms, _surveys(inputs, offers, [terms.cards[card].market], today))
     if plan is None:
         return None

@@ -26,7 +26,7 @@ def price_plan(plan: Plan, inputs: Inputs) -> Profit:
     def limit(amount: Decimal | None) -> Money | None:
         return money(amount) if amount is not None and amount > 0 else None
 
-    return Profit(
+    profit = Profit(
         card=plan.name,
         market=card.market,
         price=money(order.price),
@@ -36,16 +36,8 @@ def price_plan(plan: Plan, inputs: Inputs) -> Profit:
             for line in cost_lines(order, statement)
         ),
         payout=money(statement.payout),
-        net_profit=money(net),
-        net_profit_cny=Money(amount=round_to(net / per_cny, CENT), currency="CNY"),
-        net_profit_margin=statement.margin,
-        margin_before_reserve=float((net + statement.reserve) / order.price),
-        break_even_price=limit(lowest_price(order, ZERO)),
-        break_even_volume=_break_even_volume(money(net), inputs),
-        target_price=limit(lowest_price(order, target)),
         max_cost=_max_cost(money(round_to(room_for_goods, card.unit, ROUND_FLOOR)), inputs),
         max_cost_share=float(room_for_goods / order.price),
-        max_ad_spend=limit(net + statement.ads),
         risk_level=_risk_level(statement.margin, inputs.policy.target_margin, real=not plan.assumed),
         price_source=plan.price.source,
         assumed=plan.assumed,
@@ -54,6 +46,19 @@ def price_plan(plan: Plan, inputs: Inputs) -> Profit:
         exchange_rate=per_cny,
         weight_g=float(order.grams) if order.grams else None,
     )
+    if "cost" in plan.assumed:
+        return profit
+    earnings = {
+        "net_profit": money(net),
+        "net_profit_cny": Money(amount=round_to(net / per_cny, CENT), currency="CNY"),
+        "net_profit_margin": statement.margin,
+        "margin_before_reserve": float((net + statement.reserve) / order.price),
+        "break_even_price": limit(lowest_price(order, ZERO)),
+        "break_even_volume": _break_even_volume(money(net), inputs),
+        "target_price": limit(lowest_price(order, target)),
+        "max_ad_spend": limit(net + statement.ads),
+    }
+    return profit.model_copy(update=earnings)
 
 
 def _max_cost(room: Money, inputs: Inputs) -> Money | None:

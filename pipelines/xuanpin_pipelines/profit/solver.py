@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from itertools import pairwise
 from math import prod
 
-from xuanpin_pipelines.profit.calculator import Order, round_to, settle, settle_exactly, tax_rate
+from xuanpin_pipelines.profit.calculator import Figure, Order, round_to, settle, settle_exactly, tax_rate
 from xuanpin_pipelines.profit.cards import ZERO, Card
 
 HIGHEST_PRICE = Decimal(10) ** 15
@@ -43,12 +43,12 @@ def lowest_price(order: Order, margin: Decimal) -> Decimal | None:
     return None
 
 
-def shelf_price(card: Card, price: Decimal, duty_rate: Decimal | None) -> Decimal:
+def shelf_price(card: Card, price: Decimal, duty_rate: Figure | None) -> Decimal:
     """What the buyer sees, import taxes added."""
     return round_to(price * _markup(card, price, duty_rate), card.unit)
 
 
-def price_behind(card: Card, shelf: Decimal, duty_rate: Decimal | None) -> Decimal:
+def price_behind(card: Card, shelf: Decimal, duty_rate: Figure | None) -> Decimal:
     """The seller's price for a shelf price. Where two prices give it, the one under the threshold."""
     for first, last in _price_ranges(card, card.thresholds):
         price = round_to(shelf / _markup(card, first, duty_rate), card.unit)
@@ -58,15 +58,16 @@ def price_behind(card: Card, shelf: Decimal, duty_rate: Decimal | None) -> Decim
     return shelf
 
 
-def _markup(card: Card, price: Decimal, duty_rate: Decimal | None) -> Decimal:
+def _markup(card: Card, price: Decimal, duty_rate: Figure | None) -> Decimal:
     due = (tax for tax in card.taxes if tax.payer == "buyer" and tax.applies(price))
     return prod((1 + tax_rate(tax, card, duty_rate).value for tax in due), start=Decimal(1))
 
 
 def _cap_prices(order: Order) -> Iterator[Decimal]:
-    for fee in order.card.fees:
-        if fee.cap is not None and fee.rate:
-            yield (fee.cap - fee.fixed) / fee.rate - (order.buyer_freight if fee.base == "order" else 0)
+    for fee in order.fees:
+        if fee.cap is not None and fee.rate and order.voucher_rate.value < 1:
+            paid = (fee.cap - fee.fixed) / fee.rate - (order.buyer_freight if fee.base == "order" else 0)
+            yield paid / (1 - order.voucher_rate.value)
 
 
 def _price_ranges(card: Card, edges: Iterable[Decimal]) -> Iterator[tuple[Decimal, Decimal]]:

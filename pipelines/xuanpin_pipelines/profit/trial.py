@@ -21,7 +21,8 @@ def trial_order(order: Order, profit: Profit, inputs: Inputs) -> TrialOrder:
     freight_and_taxes = statement.freight + sum(tax.amount for tax in statement.taxes)
     launch = inputs.convert(inputs.product.fixed_cost, local) if inputs.product.fixed_cost else 0
     budget, most = exact(inputs.policy.test_budget_cny) * inputs.rates.rate(local), inputs.policy.test_order_units
-    quantity = most if most * outlay <= budget else max(1, int(budget / outlay))
+    quantity = most if most * outlay <= budget else int(budget / outlay)
+    quantity = max(quantity, inputs.product.moq or 1)
 
     def in_cost_currency(amount: Decimal) -> Money:
         converted = inputs.rates.convert(Money(amount=amount, currency=local), currency).amount

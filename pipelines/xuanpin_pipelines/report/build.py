@@ -62,6 +62,9 @@ def build_report(
         markets=profit.markets,
         gates=profit.gates,
         competition=profit.competition,
+        expected_units=next(
+            (c.newcomer for c in profit.competition if profit.best and c.market == profit.best.market), None
+        ),
         bad_case=profit.bad_case,
         test_order=profit.test_order,
         reasons=reasons,
@@ -88,8 +91,9 @@ def _money_at_risk(
     if product.stock is not None:
         parts.append(product.stock * cost.amount)
     if product.monthly_units is not None and best and (price := _price_beside_cost(best, cost)):
+        margin = exact(best.margin_before_reserve or 0)
         usual_reserve = reserve_share(policy, adjustment.baseline_ratio)
-        parts.append(product.monthly_units * price * max(Decimal(0), exact(best.margin_before_reserve) - usual_reserve))
+        parts.append(product.monthly_units * price * max(Decimal(0), margin - usual_reserve))
     return Money(amount=round(sum(parts, Decimal(0)), 2), currency=cost.currency) if parts else None
 
 

@@ -116,7 +116,7 @@ def _outcome(before: Report, after: Report) -> Iterator[Remark]:
     old, new = before.profit, after.profit
     if old is None or new is None:
         return
-    if before.cost and after.cost:
+    if before.cost and after.cost and old.net_profit_margin is not None and new.net_profit_margin is not None:
         if round(old.net_profit_margin, 3) != round(new.net_profit_margin, 3):
             yield remark("change.margin", before=old.net_profit_margin, after=new.net_profit_margin)
     elif old.max_cost != new.max_cost and before.cost == after.cost:

@@ -42,7 +42,7 @@ def _capped(level: float) -> Rating:
 def rate_profit(best: Profit | None) -> Rating:
     if best is None or "freight" in best.assumed:
         return Rating()
-    if "cost" in best.assumed:
+    if best.net_profit_margin is None:
         return _capped(_between(best.max_cost_share, 0, 1))
     level = _between(best.net_profit_margin, -0.05, 0.45)
     return Rating(_stars(level), level) if best.real else _capped(level)

@@ -53,9 +53,9 @@ def _reject(case: Case) -> Iterator[Remark]:
         yield remark("reason.barred", cause=_bars(case)[0].detail)
     barred = {gate.market for gate in _bars(case)}
     real = [market for market in case.profit.markets if market.real and market.market not in barred]
-    if real and all(market.margin_before_reserve < 0 for market in real):
-        closest = max(real, key=lambda market: market.margin_before_reserve)
-        yield remark("reason.loses_money", card=closest.card, margin=closest.margin_before_reserve)
+    margin, card = max(((market.margin_before_reserve or 0, market.card) for market in real), default=(0, ""))
+    if margin < 0:
+        yield remark("reason.loses_money", card=card, margin=margin)
 
 
 def _bars(case: Case) -> list[Gate]:
@@ -94,7 +94,7 @@ def _poor_word_of_mouth(case: Case, best: Profit) -> Iterator[Remark]:
 
 def _thin_margin(case: Case, best: Profit) -> Iterator[Remark]:
     target, limit, quote = case.policy.target_margin, best.max_cost, case.cost
-    if best.real:
+    if best.real and best.net_profit_margin is not None:
         if best.net_profit_margin < target:
             # Shown to a tenth of a point, the two figures may be the same.
             close = round(best.net_profit_margin, 3) == round(target, 3)

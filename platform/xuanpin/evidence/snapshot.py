@@ -7,6 +7,7 @@ from typing import TypeVar
 from sqlalchemy import Connection
 
 from xuanpin.evidence.store import notes, records
+from xuanpin.products.commissions import own_commissions
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.evidence import (
     EvidenceKind,
@@ -35,9 +36,10 @@ def read_evidence(connection: Connection, product_id: str, until: datetime | Non
         listings=[item for item in load("listings", Listing) if item.scope == "product"],
         trends=[cut for one in series if (cut := _cut(one, until)).record.points] if until else series,
         regions=load("regions", RegionInterest),
-        offers=_as_last_seen(load("offers", Offer)),
+        offers=load("offers", Offer),
         notes=own,
         group_notes=() if has_own(own) else notes.of_product(connection, product_id, "group", until=until),
+        own_rates=own_commissions(connection),
     )
 
 
@@ -49,14 +51,6 @@ def stored(connection: Connection, product_id: str, kind: EvidenceKind, model: t
     return [
         Sourced(record=model.model_validate_json(body), origin=origin, observed_at=observed_at, scope=scope)
         for body, origin, observed_at, scope in records.of_product(connection, product_id, kind)
-    ]
-
-
-def _as_last_seen(seen: Sequence[Sourced[Offer]]) -> list[Sourced[Offer]]:
-    """An offer seen in several searches counts once."""
-    last = {(o.record.title, o.record.shop, o.record.price.currency): (o.origin, o.observed_at) for o in seen}
-    return [
-        o for o in seen if last[o.record.title, o.record.shop, o.record.price.currency] == (o.origin, o.observed_at)
     ]
 
 

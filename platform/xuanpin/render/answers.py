@@ -97,8 +97,7 @@ def _price(best: Profit, words: Words) -> str:
     parts = [words("answer.price_from." + ("few_competitors" if unconfirmed else best.price_source), price=best.price)]
     if best.shelf_price != best.price:
         parts.append(words("answer.shelf_price", price=best.shelf_price))
-    if quoted(best):
-        profit = best.net_profit_cny
+    if quoted(best) and (profit := best.net_profit_cny):
         size = profit.model_copy(update={"amount": abs(profit.amount)})
         parts.append(words("answer.loses" if profit.amount < 0 else "answer.earns", profit=size))
     return clauses(words, *parts)

@@ -11,7 +11,13 @@ from xuanpin_contracts.money import Money
 from xuanpin_contracts.profit import Basis, Profit
 from xuanpin_contracts.report import Report
 
-BASIS_TONES: dict[Basis, Tone] = {"quoted": "good", "official": "good", "reported": "quiet", "assumed": "warn"}
+BASIS_TONES: dict[Basis, Tone] = {
+    "measured": "good",
+    "quoted": "good",
+    "official": "good",
+    "reported": "quiet",
+    "assumed": "warn",
+}
 GATE_TONES: dict[str, Tone] = {"blocked": "bad", "unchecked": "warn", "passed": "good"}
 GOODS_LINE = "goods"
 

@@ -11,6 +11,7 @@ from xuanpin_contracts.report import Verdict
 Tone = Literal["good", "info", "warn", "bad", "quiet"]
 VERDICT_TONES: dict[Verdict, Tone] = {
     "test": "good",
+    "check": "info",
     "quote": "info",
     "watch": "warn",
     "unknown": "quiet",

@@ -156,7 +156,7 @@ def _ranking_row(rank: int, report: Report, words: Words) -> list[Value]:
 
 
 def _market_row(report: Report, market: Profit, words: Words) -> list[Value]:
-    earnings = (market.net_profit.amount, market.net_profit_margin, _amount(market.break_even_price))
+    earnings = (_amount(market.net_profit), market.net_profit_margin, _amount(market.break_even_price))
     cost = report.cost or market.max_cost
     return [
         words.name("card", market.card),

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from profit_cases import NO_OVERHEADS, candidate, lines, listing, on_card
+from profit_cases import NO_OVERHEADS, candidate, lines, on_card
 
 
 @pytest.fixture
@@ -98,16 +98,6 @@ def test_freight_hidden_in_the_price_is_grossed_up_for_fees(sell):
     # The example adds its three rates (7.56%, 7.56%, 2%) before it rounds.
     card = 'fees = [{ name = "fees", rate = 0.1712 }]\nfreight = { first_price = 15 }'
     assert sell("MY", "200 MYR", card, cost="96 MYR").break_even_price.amount == Decimal("133.93")
-
-
-@pytest.mark.parametrize("card", ["lazada-th", "lazada-vn", "lazada-my"])
-def test_the_planning_figures_alone_give_11_percent_on_usd_24_99(card):
-    profit = on_card(card, candidate(), listing("24.99 USD"), **NO_OVERHEADS)
-    assert f"{profit.net_profit_margin:.1%}" == "11.0%"
-    assert {line.name: line.basis for line in profit.lines} == dict.fromkeys(
-        ["commission", "freight", "duty", "goods"], "assumed"
-    )
-    assert profit.assumed == ("price", "cost", "freight", "card")
 
 
 @pytest.mark.parametrize(

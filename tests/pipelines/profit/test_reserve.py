@@ -71,7 +71,7 @@ def test_a_discount_lowers_the_price_but_not_the_cost_of_the_goods(cost):
         for discount in (0, 0.2)
     )
     assert cut.price == money("399.20 THB")
-    assert lines(cut)["goods"] == lines(full)["goods"]
+    assert lines(cut).get("goods") == lines(full).get("goods")
 
 
 @pytest.mark.parametrize("card", ["shopee-vn", "deleted-card"])

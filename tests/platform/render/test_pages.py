@@ -68,8 +68,8 @@ def test_without_a_quote_the_highest_cost_is_shown_and_the_assumed_margin_is_not
     made = report(cup(None))
     text, words = draw(made, language), Words(language)
     assert f"{made.profit.max_cost.amount}" in text
-    assert words.show(made.profit.net_profit_margin, "pct") not in text
-    assert f"{made.profit.net_profit.amount}" not in text
+    assert (made.profit.net_profit, made.profit.net_profit_margin, made.profit.break_even_price) == (None,) * 3
+    assert words("cell.net_profit") not in text
 
 
 @every_format

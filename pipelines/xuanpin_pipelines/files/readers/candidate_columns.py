@@ -44,7 +44,12 @@ _NAMES = {
     "monthly_units": "月销量|月销|每月销量|预计月销量|月均销量|monthly sales",
     "fixed_cost": "固定成本|固定费用|启动成本|前期投入|一次性成本|fixed costs|launch cost",
     "duty_rate": "关税税率|关税率|关税|duty",
+    "ad_rate": "广告费率|广告占比|广告费占比|广告比例|ads rate|ad share",
+    "return_rate": "退货率|退款率|退款拒收率|returns rate|lost order rate",
+    "affiliate_rate": "达人佣金率|达人佣金|联盟佣金率|联盟佣金|affiliate commission",
+    "voucher_rate": "优惠券比例|优惠券占比|优惠券费率|voucher share",
     "goods": "货物类型|货物属性|货物种类|物流属性|商品属性|goods kind|goods type",
+    "not_goods": "不属于|排除类型|误判类型|is not",
     "certificates": "认证|证书|已有认证|认证证书|资质|certificate|certifications|certification",
 }
 COLUMNS = {field: names.partition("|")[0] for field, names in _NAMES.items()}
@@ -77,3 +82,9 @@ GOODS: dict[GoodsKind, str] = {
     "mains": "插电|市电|插电电器|带插头|插头|plug|mains powered",
     "radio": "无线|蓝牙|无线电|无线设备|射频|wifi|wi-fi|bluetooth|wireless",
 }
+
+# Those that the bundled gate rules ask for, then others that suppliers hold.
+CERTIFICATES = (
+    "TISI|TH-FDA|Thai FDA|泰国FDA|NBTC|SIRIM|MCMC|NPRA|MDA|CR|DAV|Safety Mark|HSA|IMDA|BPS|PH-FDA|Philippine FDA"
+    "|菲律宾FDA|NTC|UN38.3|MSDS|SDS|CCC|CE|FCC|RoHS|UL|PSE|KC|CB|CPC|EN71|SNI|BPOM|SRRC|US-FDA|美国FDA|LFGB|ISO"
+)

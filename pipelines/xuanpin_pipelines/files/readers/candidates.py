@@ -11,9 +11,9 @@ from typing import Any
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.money import MARKET_CURRENCY, Money
-from xuanpin_contracts.product import Candidate, GoodsKind
+from xuanpin_contracts.product import Candidate, GoodsKind, certificate_key
 from xuanpin_pipelines.files.options import ReadOptions
-from xuanpin_pipelines.files.readers.candidate_columns import COLUMNS, GOODS, LAYOUT
+from xuanpin_pipelines.files.readers.candidate_columns import CERTIFICATES, COLUMNS, GOODS, LAYOUT
 from xuanpin_pipelines.files.tables.layouts import Heading, header_key
 from xuanpin_pipelines.files.tables.problems import Problems
 from xuanpin_pipelines.files.tables.rows import Row, Table, is_bare, with_unit
@@ -25,6 +25,10 @@ __all__ = ["COLUMNS", "candidate_cells", "edit_candidate", "read_candidates"]
 
 _PRICES = {f"price_{market.lower()}": currency for market, currency in MARKET_CURRENCY.items()}
 _TREND_TERMS = [f"keyword_{market.lower()}" for market in MARKET_CURRENCY]
+_RATES = ("duty_rate", "ad_rate", "return_rate", "affiliate_rate", "voucher_rate")
+# From about CNY 0.3 to 10,000. Outside this, a bare number was most likely meant in another market's money.
+_LIKELY_PRICES = {"THB": (1, 50_000), "VND": (1000, 35_000_000), "MYR": (0, 6000), "SGD": (0, 2000), "PHP": (2, 80_000)}
+_CERTIFICATES = {certificate_key(name): name for name in CERTIFICATES.split("|")}
 _SIDES = ("length", "width", "height")
 _MEASURED = {"cost", "fixed_cost", "weight_g", "size_cm", *_SIDES, *_PRICES}
 _HARMLESS_ASIDE = re.compile("含|不含|[必选]填|可选|optional|required")
@@ -83,8 +87,7 @@ def candidate_cells(product: Candidate) -> dict[str, str]:
         cells["asin" if values.parse_asin(product.product_id) else "sku"] = product.product_id
     if product.weight_g:
         cells["weight_g"] += " g"
-    if product.duty_rate == 1:
-        cells["duty_rate"] = "100%"
+    cells |= {field: "100%" for field in _RATES if getattr(product, field) == 1}
     if product.size_cm:
         cells["size_cm"] = " x ".join(map(_written, product.size_cm)) + " cm"
     return cells
@@ -161,7 +164,8 @@ def _fields(row: Row) -> dict[str, Any]:
         "size_cm": row.figure("size_cm", _size),
         "stock": row.count("stock"),
         "monthly_units": row.count("monthly_units"),
-        "duty_rate": row.measure("duty_rate", _duty_rate),
+        **{field: row.measure(field, _rate) for field in _RATES},
+        "not_goods": row.read("not_goods", _listed) or (),
         "goods": row.read("goods", _goods) or (),
         "certificates": row.read("certificates", _certificates) or (),
         **{field: _price(row, field, own) for field, own in _PRICES.items()},
@@ -207,6 +211,10 @@ def _price(row: Row, field: str, currency: str) -> Money | None:
         money = row.parse_money(_HEDGE.sub("", text), heading, currency)
         if not money.amount:
             raise unreadable(text, "read.not_above_zero")
+        if field in _PRICES and is_bare(text):
+            lowest, highest = _LIKELY_PRICES.get(money.currency, (0, money.amount))
+            if not lowest <= money.amount <= highest:
+                raise unreadable(text, "read.unlikely_price", currency=money.currency)
         return money
 
     return row.measure(field, parse)
@@ -248,7 +256,7 @@ def _size_from_sides(row: Row) -> tuple[float, float, float] | None:
     return None
 
 
-def _duty_rate(text: str, heading: Heading) -> float:
+def _rate(text: str, heading: Heading) -> float:
     # A workbook stores a cell that shows 5% as 0.05, whatever its header says.
     if heading.unit == "%" and is_bare(text) and 0 < values.parse_number(text, ".") < 1:
         raise unreadable(text, "read.percent_header")
@@ -277,7 +285,14 @@ def _listed(text: str) -> tuple[str, ...]:
 
 def _certificates(text: str) -> tuple[str, ...]:
     """泰国TISI认证 is TISI's. Other words stay, so that TISI申请中 (applied for) never passes for the certificate."""
-    return _listed(_TWO_AGENCIES.sub(r"\1;", _COUNTRY_BEFORE_AGENCY.sub("", text)))
+    names = _listed(_TWO_AGENCIES.sub(r"\1;", _COUNTRY_BEFORE_AGENCY.sub("", text)))
+    for name in names:
+        key = certificate_key(name)
+        letters = re.split("[^a-z0-9]", key)[0]
+        known = not _CERTIFICATES.keys().isdisjoint({key, letters, letters.rstrip("0123456789")})
+        if not known and (nearest := get_close_matches(letters, _CERTIFICATES, n=1, cutoff=0.7)):
+            raise unreadable(name, "read.misspelt_certificate", nearest=_CERTIFICATES[nearest[0]])
+    return names
 
 
 def _goods(text: str) -> tuple[GoodsKind, ...]:

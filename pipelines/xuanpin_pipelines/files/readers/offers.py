@@ -30,9 +30,12 @@ LAYOUT = Layout(
         "|giá bán|giá|giá sản phẩm|harga jual|harga|harga produk",
         "currency": "currency|currency_code|币种|货币|สกุลเงิน|tiền tệ|mata uang",
         "sold": "historical_sold|total_sold|number_sold|item_sold_cnt_show|sold_count|units_sold|items_sold|item_sold"
-        "|quantity_sold|sold|sales|总销量|累计销量|历史销量|已售|已售数量|销量|月销量|近30天销量|30天销量"
+        "|quantity_sold|sold|sales|总销量|累计销量|历史销量|已售|已售数量|销量"
         "|ขายแล้ว|ยอดขาย|จำนวนที่ขาย|đã bán"
         "|lượt bán|số lượng đã bán|terjual|jumlah terjual|dijual",
+        "monthly_sold": "monthly_sold|monthly_sales|sold_per_month|sold_30d|sales_30d|30_day_sales|月销量|月销"
+        "|近30天销量|30天销量|ขายต่อเดือน|ยอดขายต่อเดือน|ยอดขายรายเดือน"
+        "|đã bán/tháng|lượt bán tháng|terjual/bulan|jualan bulanan",
         "shop": "shop_id|seller_id|shop_name|seller_name|store_name|shop|seller|store|店铺ID|店铺名称|店铺名|店铺|卖家"
         "|ชื่อร้าน|ชื่อร้านค้า|ร้านค้า|tên shop|cửa hàng|nama toko|toko|kedai|penjual",
         "link": "url|link|product_url|product_link|item_url|domain|商品链接|链接"
@@ -52,6 +55,8 @@ _SHOPEE_REPLY = Layout(
         "currency": "item_basic.currency",
         "sold": "item_basic.historical_sold|item_data.item_card_display_sold_count.historical_sold_count"
         "|item_card_display_sold_count.historical_sold_count",
+        "monthly_sold": "item_data.item_card_display_sold_count.monthly_sold_count"
+        "|item_card_display_sold_count.monthly_sold_count",
         "shop": "shopid|item_basic.shopid|item_data.shopid",
     },
 )
@@ -59,6 +64,7 @@ _SHOPEES_HEADERS = {"itemid", "shopid", "historicalsold"}
 _SHOPEE_SCALE = 100_000
 _COUNTRY_CURRENCY = {"th": "THB", "vn": "VND", "my": "MYR", "sg": "SGD", "ph": "PHP", "id": "IDR", "tw": "TWD"}
 _SHOP_HOST = re.compile(rf"(?:shopee|lazada)(?:\.com?)?\.({'|'.join(_COUNTRY_CURRENCY)})\b")
+_PER_MONTH = re.compile(r"/ ?mo|month|月|เดือน|tháng|bulan", re.IGNORECASE)
 _RANGE = re.compile(r"(\D*\d[^-–~～]*?)(?<![eE]) ?[-–~～] ?(\D{0,4}\d[\d.,]*)(\D*)")
 
 
@@ -94,10 +100,12 @@ def _offer(row: Row, options: ReadOptions) -> Offer | None:
     if not title or price is None or row.faults:
         row.leave_out("read.no_title_or_price")
         return None
+    sold, monthly = row.count("sold"), row.count("monthly_sold")
     return Offer(
         title=title,
         price=price,
-        sold=row.count("sold"),
+        sold=monthly if sold is None else sold,
+        monthly_sold=sold if monthly is None and _PER_MONTH.search(row.text("sold")) else monthly,
         shop=row.word("shop"),
         observed_at=row.time("observed_at", options.timezone),
     )
