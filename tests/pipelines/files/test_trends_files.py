@@ -70,7 +70,7 @@ def test_chinese_dates_and_excel_day_numbers_are_read(cell):
 
 
 def test_dates_that_could_be_days_or_months_are_refused():
-    with pytest.raises(BadInput, match="month from the day"):
+    with pytest.raises(BadInput, match="which is the month"):
         read("x,fan: (Thailand)|1/1/2024,5|1/2/2024,6|1/3/2024,7")
 
 

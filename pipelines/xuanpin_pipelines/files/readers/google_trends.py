@@ -11,7 +11,6 @@ from xuanpin_contracts.demand import WORLD
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Reading, RegionInterest, TrendPoint, TrendSeries, fold
 from xuanpin_pipelines.files.options import ReadOptions
-from xuanpin_pipelines.files.readers.trends_cells import country_of, read_times
 from xuanpin_pipelines.files.readers.trends_table import (
     PARTIAL_HEADING,
     TERM_AND_PLACE,
@@ -22,6 +21,8 @@ from xuanpin_pipelines.files.readers.trends_table import (
     index_of,
     top_rows,
 )
+from xuanpin_pipelines.files.values.places import country_of
+from xuanpin_pipelines.files.values.times import parse_periods
 
 EXPLORE_NAME = re.compile(r"(?:time_series|by_region)_([A-Za-z]+)(?:-\w+?)?_\d{8}-\d{4}_(\d{8})")
 TOTALS = {"total", "sum", "average", "mean", "合计", "总计", "平均", "平均值"}
@@ -74,7 +75,7 @@ def _dated_rows(table: Table, timezone: str) -> dict[date, Row]:
     """Oldest first, however the user sorted them."""
     dated: dict[date, Row] = {}
     written = [cells[table.key] for _, cells in table.rows]
-    for (number, cells), text, at in zip(table.rows, written, read_times(written, timezone), strict=True):
+    for (number, cells), text, at in zip(table.rows, written, parse_periods(written, timezone), strict=True):
         if at is None:
             table.complain(number, "read.not_a_date", text=text[:40])
         elif any(cells[len(table.header) :]):

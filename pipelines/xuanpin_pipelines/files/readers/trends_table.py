@@ -8,8 +8,9 @@ from itertools import islice, zip_longest
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_contracts.evidence import Problem, fold
-from xuanpin_pipelines.files.readers.trends_cells import country_of, is_time
 from xuanpin_pipelines.files.values.amounts import parse_number
+from xuanpin_pipelines.files.values.places import country_of
+from xuanpin_pipelines.files.values.times import starts_period
 
 Rows = Sequence[Sequence[str]]
 Row = tuple[int, list[str]]
@@ -109,9 +110,9 @@ def _layout(header: list[str], below: Sequence[Row]) -> Table | None:
     columns = list(zip_longest(header, *(cells for _, cells in below[:10]), fillvalue=""))[: len(header)]
     numeric = [i for i in _named(header) if _mostly([index_of(c) is not None for c in columns[i][1:] if c])]
     keys = [i for i, cells in enumerate(columns) if i not in bracketed and i not in numeric and any(cells)]
-    dates = [i for i in keys if _mostly([is_time(cell) for cell in columns[i][1:]])]
+    dates = [i for i in keys if _mostly([starts_period(cell) for cell in columns[i][1:]])]
     key = next(iter(dates or [i for i in keys if header[i]]), None)
-    if key is None or is_time(header[key]):
+    if key is None or starts_period(header[key]):
         return None
     empty = [i for i in _named(header) if i != key and not any(columns[i][1:])]
     terms = bracketed or {i: (header[i], "") for i in sorted(numeric + empty)}

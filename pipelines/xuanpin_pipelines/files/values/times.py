@@ -2,14 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
+from itertools import pairwise
+from statistics import median
 from zoneinfo import ZoneInfo
 
+from xuanpin_contracts.errors import BadInput
 from xuanpin_pipelines.files.values.spelling import tidy, tidy_value, unreadable
 
 _YEARS = range(1990, 2100)
+_ORDERS = ("ymd", "dmy", "mdy")
+_BUDDHIST_YEAR = re.compile(r"(?<![\d:])25[4-9]\d(?![\d:])")
+_BUDDHIST_ERA = 543
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _EPOCH = re.compile(r"1(\d{9}|\d{12})(\.\d+)?")
@@ -24,6 +30,13 @@ _CLOCK = re.compile(
 _IN_FIGURES = re.compile(r"(\d{1,4}) ?[-/.年] ?(\d\d?) ?[-/.月] ?(\d{1,4})(?![\d:]) ?[日号]?")
 _MONTH_FIRST = re.compile(r"(?P<month>[a-z]{3})[a-z]*\.?[ -](?P<day>\d\d?)(?:st|nd|rd|th)?,?[ -](?P<year>\d{4})")
 _DAY_FIRST = re.compile(r"(?P<day>\d\d?)(?:st|nd|rd|th)?[ /-](?P<month>[a-z]{3})[a-z]*[.,]?[ /-](?P<year>\d{4}|\d\d)")
+_WHOLE_MONTHS = {
+    re.compile(r"(\d{4}) ?[-/.年 ] ?(\d\d?) ?月?"): r"\1-\2-1",
+    re.compile(r"(\d\d?)[-/. ](\d{4})"): r"\2-\1-1",
+    re.compile(r"([a-z]{3,9})[-/., ]+(\d{4}|\d\d)"): r"1 \1 \2",
+    re.compile(r"(\d\d)[-/ ]([a-z]{3})"): r"1 \2 \1",
+}
+"""The spellings of a month with no day, and how each becomes its first day."""
 
 
 def parse_time(text: str, timezone: str, order: str | None = None) -> datetime:
@@ -49,6 +62,39 @@ def date_order(cells: Iterable[str]) -> str | None:
     return best[0][0] if len(best) == 1 or (best and best[0][1] > best[1][1]) else None
 
 
+def starts_period(cell: str) -> bool:
+    return any(_period_start(cell, "UTC", order) for order in _ORDERS)
+
+
+def parse_periods(cells: Sequence[str], timezone: str) -> list[datetime | date | None]:
+    """A timeline's hours, days, weeks or months, in the order that spaces them evenly. Unreadable cells give None."""
+    readings = {tuple(_period_start(cell, timezone, order) for cell in cells) for order in _ORDERS}
+    best, *others = sorted(readings, key=_evenness, reverse=True)
+    if others and _evenness(others[0]) == _evenness(best):
+        cell = next(cell for cell, one, other in zip(cells, best, others[0], strict=True) if one != other)
+        raise unreadable(cell, "read.month_or_day")
+    whole_days = all(moment.time() == time.min for moment in best if moment)
+    return [moment.date() if moment and whole_days else moment for moment in best]
+
+
+def _period_start(cell: str, timezone: str, order: str) -> datetime | None:
+    text = tidy(cell[:60]).split(" - ")[0].lstrip("'")  # Old downloads give a week as a range.
+    for month, first_day in _WHOLE_MONTHS.items():
+        if found := month.fullmatch(text.lower()):
+            text = found.expand(first_day)
+    with suppress(BadInput):
+        return parse_time(text, timezone, order)
+    return None
+
+
+def _evenness(moments: Sequence[datetime | None]) -> tuple[int, int]:
+    """How many cells were read, then how many follow at one step of up to a month. Months differ in length."""
+    days = [moment.toordinal() for moment in moments if moment]
+    gaps = [later - earlier for earlier, later in pairwise(days) if later != earlier]
+    step = median(gaps) if gaps else 0
+    return len(days), sum(abs(gap) <= 31 and abs(gap - step) <= abs(step) / 9 for gap in gaps)
+
+
 def _moment(text: str, zone: ZoneInfo, order: str | None) -> datetime:
     if _EPOCH.fullmatch(text):
         stamp = float(text)
@@ -60,6 +106,7 @@ def _moment(text: str, zone: ZoneInfo, order: str | None) -> datetime:
         raise unreadable(text, "read.rounded_time")
     if text.isdigit() and len(text) > 8:
         text = f"{text[:8]}T{text[8:]}"
+    text = _BUDDHIST_YEAR.sub(lambda year: str(int(year[0]) - _BUDDHIST_ERA), text)
     try:
         return datetime.fromisoformat(text)
     except ValueError:
@@ -91,7 +138,7 @@ def _readings(text: str) -> dict[str, date]:
     if found is None:
         return {}
     readings = {}
-    for order in ("ymd",) if "年" in text else ("ymd", "dmy", "mdy"):
+    for order in ("ymd",) if "年" in text else _ORDERS:
         part = dict(zip(order, found.groups(), strict=True))
         with suppress(ValueError):
             readings[order] = date(_full_year(part["y"]), int(part["m"]), int(part["d"]))
