@@ -64,9 +64,22 @@ def test_the_content_decides_and_not_the_name():
     assert only(workbook(SHEET), "sheet.csv") == only("sku\nA\n", "sheet.xls")
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("gbk", ["保温杯", "挂脖风扇", "瑜伽垫", "筋膜枪", "帆布袋"]),
+        ("big5", ["保溫杯", "手持小風扇", "不鏽鋼保溫瓶"]),
+        ("cp874", ["พัดลม", "พัดลมมือถือ", "แก้วเก็บความเย็น"]),
+        ("cp1252", ["Café mug", "Crème brûlée torch", "Größe M", "Fan 360° £5"]),
+    ],
+)
+def test_a_short_file_in_a_usual_encoding_is_read_unasked(encoding, names):
+    assert [only(f"sku,name\nA,{name}\n".encode(encoding)).name for name in names] == names
+
+
 def test_another_encoding_is_read_when_it_is_named():
-    data = "sku,name\nA,พัดลม\n".encode("cp874")
-    assert only(data, encoding="cp874").name == "พัดลม"
+    data = "sku,name\nA,扇風機です\n".encode("cp932")
+    assert only(data, encoding="cp932").name == "扇風機です"
     for wrong in ("utf-8", "no-such-codec", "hex"):
         with pytest.raises(BadInput, match="--encoding"):
             read(data, encoding=wrong)

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
+from math import inf
 
 from charset_normalizer import from_bytes
 
@@ -16,6 +17,8 @@ from xuanpin_pipelines.files.containers.workbooks import is_workbook, read_workb
 from xuanpin_pipelines.files.options import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, ReadOptions, check_size, too_many_rows
 from xuanpin_pipelines.files.values.spelling import unreadable
 
+_ENCODINGS = {"utf_8": -inf, "utf_16": -inf, "gb18030": 0, "cp950": 0.01, "cp874": 0.1, "cp1252": 0.1}
+"""Each with its handicap. A few words can look as tidy in another encoding, and then the commoner one must win."""
 _SEPARATORS = ",\t;|，"
 _MOST_STRAY_QUOTES = 50
 _STRAY_QUOTE = remark("read.stray_quotes")
@@ -45,10 +48,8 @@ def decode(data: bytes, options: ReadOptions) -> str:
             return data.decode(options.encoding).lstrip("\ufeff")
         except (LookupError, ValueError):
             raise unreadable(options.encoding, "read.wrong_encoding") from None
-    # Judged by one character, the first encoding in which all the bytes are valid wins. Judged by how its text looks,
-    # UTF-8 with accents or Thai can lose to GBK.
-    encodings = ["utf_8", "utf_16", "gb18030"]
-    match = from_bytes(data, steps=1, chunk_size=1, cp_isolation=encodings, preemptive_behaviour=False).best()
+    found = from_bytes(data, steps=20, threshold=inf, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False)
+    match = min(found, key=lambda each: each.chaos + _ENCODINGS[each.encoding], default=None)
     if match is None:
         raise BadInput("read.not_text")
     return str(match).lstrip("\ufeff")
