@@ -11,13 +11,11 @@ from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_contracts.evidence import Listing, Offer, Reading
 from xuanpin_pipelines.files.containers.sheets import Sheet, decode, read_sheets, split_text
 from xuanpin_pipelines.files.containers.workbooks import is_workbook
+from xuanpin_pipelines.files.kinds import KINDS, LAYOUTS
 from xuanpin_pipelines.files.options import MAX_PRODUCTS, ReadOptions, check_size
 from xuanpin_pipelines.files.readers.amazon_page import read_page
-from xuanpin_pipelines.files.readers.google_trends import read_serpapi, read_trends_sheet
-from xuanpin_pipelines.files.readers.keepa_json import read_keepa
-from xuanpin_pipelines.files.readers.notes import notes_from_json
-from xuanpin_pipelines.files.readers.offers import offers_from_json
-from xuanpin_pipelines.files.recognise import LAYOUTS, read_headless, read_tables, why_unknown
+from xuanpin_pipelines.files.readers.google_trends import read_trends_sheet
+from xuanpin_pipelines.files.recognise import read_headless, read_tables, why_unknown
 from xuanpin_pipelines.files.tables.documents import is_json, parse_json
 from xuanpin_pipelines.files.tables.headers import find_tables, top_rows
 from xuanpin_pipelines.files.tables.layouts import header_key
@@ -69,7 +67,7 @@ def _read(name: str, data: bytes, options: ReadOptions) -> Reading:
     except BadInput as error:
         if suffix in DATA_SUFFIXES or isinstance(error, TooLarge):
             raise
-        raise _unrecognised() from error
+        raise Unrecognised("read.unrecognised") from error
     if isinstance(content, list):
         reading = _read_sheets(name, content, options)
     elif is_json(content):
@@ -84,7 +82,7 @@ def _read(name: str, data: bytes, options: ReadOptions) -> Reading:
         raise why_unknown(content)
     if suffix in _TABLE_SUFFIXES or (suffix.startswith(".json") and isinstance(content, list)):
         raise BadInput("read.wrong_suffix")
-    raise _unrecognised()
+    raise Unrecognised("read.unrecognised")
 
 
 def _page_of_archive(data: bytes) -> bytes | None:
@@ -102,13 +100,9 @@ def _is_markup(text: str) -> bool:
 
 def _read_json(name: str, document: object, options: ReadOptions) -> Reading | None:
     if isinstance(document, dict) and document.keys() & {"schema_version", "reports"}:
-        raise _own_report()
-    return (
-        read_keepa(document, options)
-        or read_serpapi(document, options)
-        or notes_from_json(document, options)
-        or _dated(offers_from_json(document, options), name, options)
-    )
+        raise Unrecognised("read.own_report")
+    readings = (kind.from_json(document, options) for kind in KINDS.values())
+    return _dated(next(filter(None, readings), None), name, options)
 
 
 def _read_sheets(name: str, sheets: list[Sheet], options: ReadOptions) -> Reading | None:
@@ -117,7 +111,9 @@ def _read_sheets(name: str, sheets: list[Sheet], options: ReadOptions) -> Readin
     first_row = next((cells for _, cells in top_rows(sheets[0])), [])
     keys = set(map(header_key, first_row))
     if any(ours <= keys for ours in _RANKING_HEADERS) and not keys & {"asin", "sku"}:
-        raise _own_report()
+        raise Unrecognised("read.own_report")
+    if reading := next(filter(None, (kind.from_sheets(name, sheets, options) for kind in KINDS.values())), None):
+        return reading
     if tables := [table for sheet in sheets for table in find_tables(sheet, LAYOUTS)]:
         return _dated(read_tables(tables, options), f"{tables[0].title} {name}", options)
     for sheet in sheets:
@@ -141,11 +137,3 @@ def _dated(reading: Reading | None, label: str, options: ReadOptions) -> Reading
             )
             return reading.model_copy(update={"records": records})
     return reading
-
-
-def _own_report() -> Unrecognised:
-    return Unrecognised("read.own_report")
-
-
-def _unrecognised() -> Unrecognised:
-    return Unrecognised("read.unrecognised")

@@ -1,15 +1,15 @@
 """Tells what a file's sheets hold, and hands them to their reader."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
-from xuanpin_contracts.evidence import EvidenceKind, Reading, Record
+from xuanpin_contracts.evidence import Reading
 from xuanpin_pipelines.files.containers.sheets import Sheet
+from xuanpin_pipelines.files.kinds import KINDS
 from xuanpin_pipelines.files.options import ReadOptions
-from xuanpin_pipelines.files.readers import amazon_exports, candidate_columns, notes, offers
-from xuanpin_pipelines.files.readers.candidates import read_candidates
+from xuanpin_pipelines.files.readers import candidate_columns, offers
 from xuanpin_pipelines.files.tables.headers import top_rows
 from xuanpin_pipelines.files.tables.layouts import Layout
 from xuanpin_pipelines.files.tables.problems import Problems
@@ -17,13 +17,6 @@ from xuanpin_pipelines.files.tables.rows import Table
 from xuanpin_pipelines.files.values.amounts import parse_asin, parse_money
 from xuanpin_pipelines.files.values.spelling import shorten
 
-LAYOUTS = (*notes.LAYOUTS, candidate_columns.LAYOUT, *amazon_exports.LAYOUTS, offers.LAYOUT)
-_READERS: dict[EvidenceKind, Callable[[Sequence[Table], ReadOptions, Problems], Sequence[Record]]] = {
-    "notes": notes.read_notes,
-    "candidates": read_candidates,
-    "listings": amazon_exports.read_listings,
-    "offers": offers.read_offers,
-}
 _KEEPAS_HEADER = re.compile("Buy Box.{0,3}:|URL: Keepa")
 _SELLERS_OWN = {"cost", "fixed_cost", "price_th", "price_vn", "price_my", "price_sg", "price_ph"}
 
@@ -66,7 +59,7 @@ def why_unknown(sheets: Sequence[Sheet]) -> BadInput:
 
 def _reading(tables: Sequence[Table], options: ReadOptions, problems: Problems) -> Reading:
     layout = tables[0].layout
-    records = _READERS[layout.kind](tables, options, problems)
+    records = KINDS[layout.kind].from_tables(tables, options, problems)
     return Reading(kind=layout.kind, format=layout.format, records=tuple(records), problems=problems.listed())
 
 

@@ -3,18 +3,15 @@
 from typing import TYPE_CHECKING
 
 from xuanpin.cli.terminal import Terminal, plain
+from xuanpin_contracts.product import Candidate
+from xuanpin_pipelines.files.kinds import KINDS
 
 if TYPE_CHECKING:
     from xuanpin.evidence.inspect import Inspection
 
 ROWS = 20
-_COLUMNS = {
-    "listings": ("asin", "title", "price", "rating", "review_count", "monthly_sales", "package_weight_g"),
-    "trends": ("term", "country", "mean_90d", "change_90d", "peak_date", "direction", "seasonal", "fad"),
-    "regions": ("term", "region", "value"),
-    "notes": ("kind", "published_at", "text", "likes", "label", "hazards"),
-    "offers": ("title", "price", "sold", "shop"),
-}
+_JUDGED = ("mean_90d", "change_90d", "peak_date", "direction", "seasonal", "fad", "hazards")
+"""What `inspect` makes of a record, shown after what was read."""
 _LONG = {"title", "text", "name"}
 
 
@@ -23,10 +20,10 @@ def print_inspection(term: Terminal, inspection: "Inspection") -> None:
 
     records, count = inspection.records[:ROWS], len(inspection.records)
     term.say("cli.inspected", format=inspection.format, count=count, kind=inspection.kind)
-    filled = dict.fromkeys(
-        name for record in records for name, value in record if value and name not in ("asin", "sku")
-    )
-    names = _COLUMNS.get(inspection.kind, tuple(filled))
+    shown = [name for name in (*KINDS[inspection.kind].shown, *_JUDGED) if name != "points"]
+    if inspection.kind == "candidates":
+        shown += [name for name in Candidate.model_fields if name not in (*shown, "asin", "sku")]
+    names = [name for name in shown if any(getattr(record, name, None) not in (None, ()) for record in records)]
     table = Table(*(Column(name, overflow="fold", ratio=3 if name in _LONG else None) for name in names), box=None)
     for record in records:
         table.add_row(*(_cell(getattr(record, name)) for name in names))

@@ -6,18 +6,9 @@ from xuanpin.evidence.store.files import File
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.paging import Paged, paged
 from xuanpin_contracts.base import Contract
-from xuanpin_contracts.evidence import EvidenceKind, Listing, Offer, RegionInterest, Scope, TrendSeries, fold
-from xuanpin_contracts.product import Candidate
+from xuanpin_contracts.evidence import Scope, fold
 from xuanpin_contracts.sentiment import LabelledNote
-
-_RECORDS: dict[EvidenceKind, type[Contract]] = {
-    "listings": Listing,
-    "trends": TrendSeries,
-    "regions": RegionInterest,
-    "notes": LabelledNote,
-    "offers": Offer,
-    "candidates": Candidate,
-}
+from xuanpin_pipelines.files.kinds import KINDS
 
 
 def search_notes(
@@ -38,5 +29,5 @@ def newest_files(ctx: AppContext, limit: int) -> list[File]:
 
 def first_records(ctx: AppContext, file_id: int, limit: int) -> list[Contract]:
     with ctx.database.read() as connection:
-        model = _RECORDS[files.get(connection, file_id).kind]
+        model = KINDS[files.get(connection, file_id).kind].record
         return [model.model_validate_json(body) for body in files.first_records(connection, file_id, limit)]

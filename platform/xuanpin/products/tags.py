@@ -3,7 +3,7 @@
 Neither side needs the other to be stored first, so the order of imports does not matter.
 """
 
-from xuanpin_contracts.evidence import Listing, Note, Record, RegionInterest, Scope, TrendSeries, fold
+from xuanpin_contracts.evidence import Record, Scope, fold
 from xuanpin_contracts.model import SearchWords
 from xuanpin_contracts.product import Candidate
 
@@ -38,16 +38,14 @@ def _tag(kind: str, words: str) -> str:
 
 def of_record(record: Record) -> set[str]:
     """The tags that a record has by its own content."""
-    match record:
-        case Listing():
-            return {product(record.asin)}
-        case Candidate():
-            return {product(record.product_id)}
-        case TrendSeries(country=str(country)) | RegionInterest(country=str(country)):
-            return {_tag(f"term-{country}", record.term)}
-        case Note(keyword=str(keyword)):
-            return {_tag("search", keyword)}
-    return set()
+    from xuanpin_pipelines.files.kinds import KINDS  # With every reader, which only an import needs.
+
+    kind = next(kind for kind in KINDS.values() if issubclass(kind.record, type(record)))
+    return {
+        product(words) if sort == "product" else _tag(sort, words)
+        for sort, words in kind.finds(record).items()
+        if words
+    }
 
 
 def of_product(candidate: Candidate) -> dict[str, Scope]:

@@ -1,0 +1,86 @@
+"""Each kind of evidence, declared once: its record, how it is read and shown, and how it finds its products."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from xuanpin_contracts.base import Contract
+from xuanpin_contracts.evidence import EvidenceKind, Listing, Offer, Reading, Record, RegionInterest, TrendSeries
+from xuanpin_contracts.money import MARKET_CURRENCY
+from xuanpin_contracts.product import Candidate, Quote
+from xuanpin_contracts.sentiment import LabelledNote
+from xuanpin_pipelines.files.containers.sheets import Sheet
+from xuanpin_pipelines.files.options import ReadOptions
+from xuanpin_pipelines.files.readers import amazon_exports, candidate_columns, candidates, notes, offers
+from xuanpin_pipelines.files.readers.google_trends import read_serpapi
+from xuanpin_pipelines.files.readers.keepa_json import read_keepa
+from xuanpin_pipelines.files.tables.layouts import Layout
+from xuanpin_pipelines.files.tables.problems import Problems
+from xuanpin_pipelines.files.tables.rows import Table
+
+R = TypeVar("R", bound=Contract)
+
+
+@dataclass(frozen=True)
+class Kind(Generic[R]):
+    record: type[R]
+    """As it is stored."""
+    shown: Mapping[str, str]
+    """The fields that a preview shows, each with its format in the catalogues."""
+    finds: Callable[[R], Mapping[str, str | None]] = lambda _: {}
+    """The tags that a record has by its own content, as their sort and words. Its file's owner gives it others."""
+    layouts: Sequence[Layout] = ()
+    from_tables: Callable[[Sequence[Table], ReadOptions, Problems], Sequence[Record]] = lambda *_: ()
+    from_json: Callable[[object, ReadOptions], Reading | None] = lambda *_: None
+    """Gives None for a document of another kind."""
+    from_sheets: Callable[[str, Sequence[Sheet], ReadOptions], Reading | None] = lambda *_: None
+    """For a workbook that is more than tables under headers. It gets the file's name, before any layout is tried."""
+
+
+def _term(record: TrendSeries | RegionInterest) -> dict[str, str]:
+    return {f"term-{record.country}": record.term} if record.country else {}
+
+
+# A file that could be of two kinds is of the first.
+KINDS: dict[EvidenceKind, Kind[Any]] = {
+    "candidates": Kind(
+        Candidate,
+        {"product_id": "", "name": "", "cost": "money", "weight_g": "number"}
+        | {f"price_{market.lower()}": "money" for market in MARKET_CURRENCY}
+        | {"keyword": ""},
+        lambda product: {"product": product.product_id},
+        [candidate_columns.LAYOUT],
+        candidates.read_candidates,
+    ),
+    "quotes": Kind(
+        Quote,
+        {"product": "", "supplier": "", "cost": "money", "moq": "number", "lead_days": "number"},
+        lambda quote: {"quote": quote.product},
+    ),
+    "listings": Kind(
+        Listing,
+        {"asin": "", "title": "", "price": "money", "monthly_sales": "number", "package_weight_g": "number"},
+        lambda listing: {"product": listing.asin},
+        amazon_exports.LAYOUTS,
+        amazon_exports.read_listings,
+        read_keepa,
+    ),
+    "trends": Kind(TrendSeries, {"term": "", "country": "market", "points": "number"}, _term, from_json=read_serpapi),
+    "regions": Kind(RegionInterest, {"term": "", "region": "", "value": "number"}, _term),
+    "notes": Kind(
+        LabelledNote,
+        {"text": "", "published_at": "time", "author": "", "likes": "number", "label": "web.label"},
+        lambda note: {"search": note.keyword},
+        notes.LAYOUTS,
+        notes.read_notes,
+        notes.notes_from_json,
+    ),
+    "offers": Kind(
+        Offer,
+        {"title": "", "price": "money", "sold": "number", "shop": ""},
+        layouts=[offers.LAYOUT],
+        from_tables=offers.read_offers,
+        from_json=offers.offers_from_json,
+    ),
+}
+LAYOUTS = tuple(layout for kind in KINDS.values() for layout in kind.layouts)
