@@ -74,7 +74,13 @@ def test_the_content_decides_and_not_the_name():
     ],
 )
 def test_a_short_file_in_a_usual_encoding_is_read_unasked(encoding, names):
-    assert [only(f"sku,name\nA,{name}\n".encode(encoding)).name for name in names] == names
+    text = "sku,name\n" + "".join(f"A{number},{name}\n" for number, name in enumerate(names))
+    assert [record.name for record in read(text.encode(encoding)).records] == names
+
+
+@pytest.mark.parametrize("name", ["保温杯", "挂脖风扇", "瑜伽垫", "帆布袋"])
+def test_one_word_of_gbk_is_not_taken_for_big5_or_thai(name):
+    assert only(f"sku,name\nA,{name}\n".encode("gbk")).name == name
 
 
 def test_another_encoding_is_read_when_it_is_named():

@@ -17,7 +17,7 @@ from xuanpin_pipelines.files.containers.workbooks import is_workbook, read_workb
 from xuanpin_pipelines.files.options import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, ReadOptions, check_size, too_many_rows
 from xuanpin_pipelines.files.values.spelling import unreadable
 
-_ENCODINGS = {"utf_8": -inf, "utf_16": -inf, "gb18030": 0, "cp950": 0.01, "cp874": 0.1, "cp1252": 0.1}
+_ENCODINGS = {"utf_8": -inf, "utf_16": -inf, "gb18030": 0, "cp950": 0.01, "cp874": 0.07, "cp1252": 0.07}
 """Each with its handicap. A few words can look as tidy in another encoding, and then the commoner one must win."""
 _SEPARATORS = ",\t;|，"
 _MOST_STRAY_QUOTES = 50
