@@ -33,12 +33,17 @@ def crisis_seconds(home, products, crises):
         for number in range(0, products, products // crises):
             began = time.perf_counter()
             client.post("/v1/crises", json={"product_id": product_id(number), "text": CRISIS}).raise_for_status()
-            while client.get(f"/v1/products/{product_id(number)}/reports/latest").json().get("verdict") != "stop":
+            while not _negotiated(client.get(f"/v1/products/{product_id(number)}/reports/latest").json()):
                 time.sleep(0.02)
             took.append(time.perf_counter() - began)
             time.sleep(0.2)
         assert client.get(f"/v1/runs/{run['id']}").json()["status"] == "running", "the run ended before the crises did"
     return quantiles(took, n=20, method="inclusive")[-1]
+
+
+def _negotiated(report):
+    """The stop alone comes sooner."""
+    return report.get("verdict") == "stop" and report["reassessment"]["transcript"]
 
 
 def server_client(server):

@@ -11,7 +11,8 @@ from sqlalchemy import insert, literal, select
 from xuanpin.evidence.ingest import Delivery, ingest
 from xuanpin.evidence.store import notes, records
 from xuanpin.infra.context import AppContext
-from xuanpin.products import tables, tags
+from xuanpin.products import tags
+from xuanpin.reports import tables
 from xuanpin_contracts.evidence import Listing, Note, Reading, TrendPoint, TrendSeries
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.product import Candidate

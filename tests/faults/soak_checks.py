@@ -11,7 +11,7 @@ from sqlalchemy import select
 
 from faults.unreliable import KINDS
 from xuanpin.infra.digest import digest
-from xuanpin.products import tables
+from xuanpin.reports import tables
 from xuanpin.reports.store import unpack
 from xuanpin.runs.service import Run
 from xuanpin.runs.tables import run_products
@@ -32,7 +32,7 @@ class Version(NamedTuple):
     number: int
     findings: str
     crisis_id: str | None
-    adjustment: str | None
+    unnegotiated: bool
 
 
 @dataclass(frozen=True)
@@ -67,8 +67,8 @@ def stored_reports(shop):
             report = unpack(row.compressed_body)
             findings = digest(report.model_dump_json(exclude={"version", "created_at", "changes", "usage"}))
             crisis = report.reassessment
-            adjustment = crisis and digest(crisis.model_dump_json(exclude={"money_at_risk"}))
-            versions[row.product_id].append(Version(row.version, findings, crisis and crisis.crisis_id, adjustment))
+            unnegotiated = bool(crisis and not crisis.transcript)
+            versions[row.product_id].append(Version(row.version, findings, crisis and crisis.crisis_id, unnegotiated))
     return dict(versions)
 
 
@@ -96,7 +96,6 @@ def reports_doubled(soaked):
 
 
 def crises_not_reassessed_once(soaked):
-    """Notes that arrive later may have a crisis recounted, which is stored as an event and negotiated once more."""
     for crisis in soaked.crises:
         versions = [version for version in soaked.reports.get(crisis.product_id, []) if version.crisis_id]
         if {*soaked.answers[crisis.product_id], *(version.crisis_id for version in versions)} != {crisis.id}:
@@ -105,8 +104,8 @@ def crises_not_reassessed_once(soaked):
             yield f"{crisis.id} was not heard exactly once"
         if crisis.status != "open" or not versions or versions[-1] != soaked.reports[crisis.product_id][-1]:
             yield f"{crisis.id} is not in the latest report"
-        if len({version.adjustment for version in versions}) > len(crisis.events):
-            yield f"{crisis.id} was negotiated twice"
+        if sum(version.unnegotiated for version in versions) > 1:
+            yield f"the stop of {crisis.id} was published twice"
 
 
 def handoffs_failed(soaked):
