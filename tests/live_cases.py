@@ -38,7 +38,7 @@ def sources(monkeypatch):
 @pytest.fixture
 def model(monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr("xuanpin.infra.model.allowance.RETRY_SECONDS", 0.01)
+    monkeypatch.setattr("xuanpin_pipelines.connectors.http.FIRST_BACKOFF_SECONDS", 0.01)
     with FakeModel() as model:
         yield model
 

@@ -1,10 +1,10 @@
 """The settings of the live sources, and what a poll gives."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, SecretStr
 
-from xuanpin_contracts.base import Contract
+from xuanpin_contracts.base import Contract, Remark
 from xuanpin_contracts.errors import SourceFailed
 from xuanpin_contracts.evidence import Note
 
@@ -43,6 +43,17 @@ class LiveSettings(Contract):
 
     poll_minutes: float = Field(60, gt=0, le=1440, description="How often Xiaohongshu is polled for a watched product")
     poll_pages: int = Field(3, ge=1, le=50, description="The most pages of notes, or of comments, in one poll")
+
+
+class Fault(SourceFailed):
+    """One failed attempt, in our own words: a library's error holds the request, and so the key.
+
+    `later` is for a fault that may pass, but not at once. `pause` is the seconds for which the service is left alone.
+    """
+
+    def __init__(self, cause: Remark, retry: Literal["now", "later", "never"] = "never", pause: float = 0) -> None:
+        super().__init__(cause)
+        self.retry, self.pause = retry, pause
 
 
 class NothingFound(SourceFailed):

@@ -2,9 +2,11 @@
 
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.deadline import Deadline
+from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Listing
-from xuanpin_contracts.live import NothingFound
-from xuanpin_pipelines.connectors.http import Http, Service, json_object, retry_after
+from xuanpin_contracts.live import Fault, NothingFound
+from xuanpin_pipelines.connectors.http import Http
+from xuanpin_pipelines.connectors.service import Service, refusal, status_fault
 from xuanpin_pipelines.connectors.wire import Reply
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers.keepa_json import SITE_OF_DOMAIN, read_keepa
@@ -22,21 +24,28 @@ def fetch_listing(http: Http, asin: str, site: str, deadline: Deadline) -> Listi
         paid=True,
         key=settings.keepa_api_key,
         key_param="key",
-        asked_wait=_until_refill,
+        fault_of=_fault_of,
     )
     if site not in DOMAINS:
         raise keepa.failure(remark("source.site_not_covered", site=site), NothingFound)
+
+    def read(reply: Reply) -> Listing:
+        if reply.document.get("error") or "products" not in reply.document:
+            raise refusal(reply.document)
+        try:
+            reading = read_keepa(reply.document, ReadOptions())
+        except BadInput as error:
+            raise NothingFound(error.remark) from None
+        for listing in reading.records if reading else ():
+            if isinstance(listing, Listing) and listing.asin == asin:
+                return listing
+        raise NothingFound("source.asin_not_returned", asin=asin)
+
     # Without `rating`, the rating and the review count are left out.
-    document = http.get_json(keepa, "/product", {"domain": str(DOMAINS[site]), "asin": asin, "rating": "1"}, deadline)
-    if document.get("error") or "products" not in document:
-        raise keepa.refusal(document)
-    for listing in keepa.parse(lambda: read_keepa(document, ReadOptions()), NothingFound).records:
-        if isinstance(listing, Listing) and listing.asin == asin:
-            return listing
-    raise keepa.failure(remark("source.asin_not_returned", asin=asin), NothingFound)
+    return http.get(keepa, "/product", {"domain": str(DOMAINS[site]), "asin": asin, "rating": "1"}, read, deadline)
 
 
-def _until_refill(reply: Reply) -> float | None:
+def _fault_of(keepa: Service, reply: Reply) -> Fault:
     """Out of tokens, Keepa says in the body how many milliseconds remain until the next ones."""
-    refill = json_object(reply).get("refillIn")
-    return refill / 1000 if reply.status == 429 and isinstance(refill, int) else retry_after(reply)
+    refill = reply.document.get("refillIn")
+    return status_fault(keepa, reply, refill / 1000 if reply.status == 429 and isinstance(refill, int) else 0)

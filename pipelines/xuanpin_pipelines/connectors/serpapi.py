@@ -2,11 +2,12 @@
 
 from typing import TypeVar
 
-from xuanpin_contracts.base import remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.evidence import RegionInterest, TrendSeries
 from xuanpin_contracts.live import NothingFound
-from xuanpin_pipelines.connectors.http import Http, Service
+from xuanpin_pipelines.connectors.http import Http
+from xuanpin_pipelines.connectors.service import Service, complaint, refusal
+from xuanpin_pipelines.connectors.wire import Reply
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers.google_trends import read_serpapi
 
@@ -39,16 +40,14 @@ def _search(http: Http, term: str, country: str, params: dict[str, str], deadlin
     )
     # A comma would make two terms of one.
     query = {"engine": "google_trends", "q": " ".join(term.replace(",", " ").split()), "geo": country, **params}
-    document = http.get_json(serpapi, "/search.json", query, deadline)
-    if NO_RESULTS in serpapi.complaint(document):
-        cause = remark("source.no_trend", term=term, country=country)
-        raise serpapi.failure(cause, NothingFound)
-    if document.get("error"):
-        raise serpapi.refusal(document)
 
-    def read() -> list[R] | None:
-        reading = read_serpapi(document, ReadOptions())
-        records = reading.records if reading else ()
-        return [record for record in records if isinstance(record, kind)] or None
+    def read(reply: Reply) -> list[R] | None:
+        if NO_RESULTS in complaint(reply.document):
+            raise NothingFound("source.no_trend", term=term, country=country)
+        if reply.document.get("error"):
+            raise refusal(reply.document)
+        reading = read_serpapi(reply.document, ReadOptions())
+        records = (record for record in (reading.records if reading else ()) if isinstance(record, kind))
+        return [record.model_copy(update={"term": term, "country": country}) for record in records] or None
 
-    return [record.model_copy(update={"term": term, "country": country}) for record in serpapi.parse(read)]
+    return http.get(serpapi, "/search.json", query, read, deadline)

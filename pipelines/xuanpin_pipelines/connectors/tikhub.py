@@ -1,6 +1,6 @@
 """Xiaohongshu notes and comments from TikHub."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
@@ -10,8 +10,10 @@ from pydantic_core import from_json
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.evidence import Note
-from xuanpin_contracts.live import Poll
-from xuanpin_pipelines.connectors.http import NOT_UNDERSTOOD, Http, Service
+from xuanpin_contracts.live import Fault, Poll
+from xuanpin_pipelines.connectors.http import Http
+from xuanpin_pipelines.connectors.service import NOT_UNDERSTOOD, Service, refusal
+from xuanpin_pipelines.connectors.wire import Reply
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers.notes import notes_from_json
 
@@ -30,18 +32,23 @@ def search_notes(http: Http, keyword: str, known: Collection[str], deadline: Dea
     tikhub, began = _service(http), datetime.now(UTC)
     params = {"keyword": keyword, "sort_type": "time_descending", "time_filter": "不限"}
     found: dict[str, Note] = {}
-    for number in range(1, http.settings.poll_pages + 1):
-        page = _page(http, tikhub, "search_notes", {**params, "page": str(number)}, "items", deadline)
+
+    def read(reply: Reply) -> tuple[Page, list[Note]]:
+        page = _page(reply, "items")
         # The other cards are advertisements and suggested searches.
-        cards = [card for card in page["items"] if card.get("model_type", "note") == "note"]
-        new = [note for note in _read(tikhub, cards) if note.id not in found]
+        notes = _notes([card for card in page["items"] if card.get("model_type", "note") == "note"])
+        if known and not (notes or found):
+            raise Fault(remark("source.empty_search"))
+        return page, notes
+
+    for number in range(1, http.settings.poll_pages + 1):
+        page, notes = http.get(tikhub, f"{API}/search_notes", {**params, "page": str(number)}, read, deadline)
+        new = [note for note in notes if note.id not in found]
         found |= {note.id: note.model_copy(update={"keyword": keyword}) for note in new}
         caught_up = any(note.id in known for note in _in_order(list(found.values())))
         if caught_up or not new or page.get("has_more") in NO_MORE:
             break
         params |= _texts(page, "search_id", "search_session_id")
-    if known and not found:
-        raise tikhub.failure(remark("source.empty_search"))
     return Poll(notes=tuple(found.values()), start=_covered_from(list(found.values()), began), end=began)
 
 
@@ -51,10 +58,9 @@ def fetch_comments(http: Http, note_id: str, known: Collection[str], deadline: D
     params = {"note_id": note_id, "sort_strategy": "latest_v2", "index": "0"}
     found: dict[str, Note] = {}
     for _ in range(http.settings.poll_pages):
-        page = _page(http, tikhub, "get_note_comments", params, "comments", deadline)
+        page, worded = http.get(tikhub, f"{API}/get_note_comments", params, _read_comments, deadline)
         comments = page["comments"]
-        worded = any(comment.get("content") != "" for comment in comments)  # A comment can be just a picture.
-        for comment in _read(tikhub, comments) if worded else ():
+        for comment in worded:
             found[comment.id] = comment.model_copy(update={"kind": "comment", "note_id": note_id})
         # Only the last comment tells, since the author can pin an old one to the top.
         if not comments or str(comments[-1].get("id")) in known or page.get("has_more") in NO_MORE:
@@ -73,29 +79,34 @@ def _service(http: Http) -> Service:
     )
 
 
-def _page(http: Http, tikhub: Service, route: str, params: Mapping[str, str], key: str, deadline: Deadline) -> Page:
+def _read_comments(reply: Reply) -> tuple[Page, list[Note]]:
+    page = _page(reply, "comments")
+    worded = any(comment.get("content") != "" for comment in page["comments"])  # A comment can be just a picture.
+    return page, _notes(page["comments"]) if worded else []
+
+
+def _page(reply: Reply, key: str) -> Page:
     """TikHub wraps Xiaohongshu's own wrapper. Either can hold an error inside a 200, or the paging fields."""
-    layer: object = http.get_json(tikhub, f"{API}/{route}", params, deadline)
+    layer: object = reply.document
     page: Page = {}
     while isinstance(layer, dict):
         if layer.get("success") is False or layer.get("code") not in SUCCESS_CODES:
-            raise tikhub.refusal(layer)
+            raise refusal(layer)
         page |= layer
         entries = layer.get(key)
         if isinstance(entries, list) and all(isinstance(entry, dict) for entry in entries):
             return page
         layer = layer.get("data")
-    raise tikhub.failure(NOT_UNDERSTOOD)
+    raise Fault(NOT_UNDERSTOOD)
 
 
-def _read(tikhub: Service, entries: list[Page]) -> list[Note]:
+def _notes(entries: list[Page]) -> list[Note]:
     """Entries of which none can be read mean that the format has changed, not that nobody wrote."""
-
-    def read() -> list[Note] | None:
-        reading = notes_from_json(entries, ReadOptions())
-        return [note for note in (reading.records if reading else ()) if isinstance(note, Note)] or None
-
-    return tikhub.parse(read) if entries else []
+    reading = notes_from_json(entries, ReadOptions())
+    notes = [note for note in (reading.records if reading else ()) if isinstance(note, Note)]
+    if entries and not notes:
+        raise Fault(NOT_UNDERSTOOD)
+    return notes
 
 
 def _texts(page: Page, *names: str) -> dict[str, str]:

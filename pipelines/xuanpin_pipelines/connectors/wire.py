@@ -12,13 +12,16 @@ import time
 from collections.abc import Coroutine, Mapping
 from concurrent.futures import wait
 from dataclasses import dataclass, field
+from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
 import httpx
 from asyncio_throttle.throttler import Throttler
+from pydantic_core import from_json
 
-from xuanpin_contracts.base import Remark, remark
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.deadline import Deadline
+from xuanpin_contracts.live import Fault
 
 T = TypeVar("T")
 
@@ -32,14 +35,21 @@ class Reply:
     status: int
     headers: Mapping[str, str] = field(repr=False)
     text: str = field(repr=False)
+    document: dict[str, Any] = field(repr=False)
+    """The text as a JSON object. Empty if it is anything else."""
 
+    @property
+    def is_passing(self) -> bool:
+        return self.status in (408, 429) or self.status >= 500
 
-@dataclass(frozen=True)
-class Fault:
-    """Why no reply came. It stands in for httpx's exceptions, which hold the request and so the key."""
-
-    cause: Remark
-    passing: bool = False
+    @property
+    def retry_after(self) -> float:
+        """The seconds asked for, or 0. The header gives seconds or a date."""
+        value = self.headers.get("retry-after", "").strip()
+        try:
+            return float(value) if value.isdecimal() else max(0, parsedate_to_datetime(value).timestamp() - time.time())
+        except (ValueError, TypeError, OverflowError):
+            return 0
 
 
 def is_local(url: httpx.URL) -> bool:
@@ -68,10 +78,12 @@ class Wire:
         """Waits until the source's rate allows one more call. False if that takes more than `seconds`."""
         return bool(self._run(self._turn(source, per_minute), seconds, deadline))
 
-    def send(self, request: httpx.Request, seconds: float, deadline: Deadline) -> Reply | Fault:
+    def send(self, request: httpx.Request, seconds: float, deadline: Deadline) -> Reply:
         """`seconds` covers it all, from looking up the host to the last byte. Redirects are not followed."""
-        too_slow = Fault(remark("source.timed_out", seconds=seconds))
-        return self._run(self._exchange(request), seconds, deadline) or too_slow
+        outcome = self._run(self._exchange(request), seconds, deadline)
+        if isinstance(outcome, Reply):
+            return outcome
+        raise outcome or Fault(remark("source.timed_out", seconds=seconds), "later")
 
     def close(self) -> None:
         asyncio.run_coroutine_threadsafe(self._hang_up(), self._loop).result()
@@ -98,19 +110,19 @@ class Wire:
             return True
 
     async def _exchange(self, request: httpx.Request) -> Reply | Fault:
+        """A fault is returned, so that httpx's error is not chained to it."""
         local = is_local(request.url)
         try:
             if local not in self._clients:
                 direct = httpx.AsyncHTTPTransport() if local else None
                 self._clients[local] = httpx.AsyncClient(timeout=None, transport=direct)
         except (ImportError, ValueError, OSError, httpx.InvalidURL):
-            return Fault(remark("source.bad_proxy"))
+            return Fault(remark("source.bad_proxy"), "later")
         try:
             return await _read(await self._clients[local].send(request, stream=True))
         except (httpx.HTTPError, httpx.InvalidURL) as error:
-            kind = type(error).__name__
-            cause = remark("source.no_connection", kind=kind)
-            return Fault(cause, passing=isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError))
+            passing = isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError)
+            return Fault(remark("source.no_connection", kind=type(error).__name__), "now" if passing else "later")
 
     async def _hang_up(self) -> None:
         tasks = asyncio.all_tasks() - {asyncio.current_task()}
@@ -130,4 +142,9 @@ async def _read(response: httpx.Response) -> Reply | Fault:
                 return Fault(remark("source.reply_too_large", limit=MAX_REPLY_MB))
     finally:
         await response.aclose()
-    return Reply(response.status_code, response.headers, body.decode(response.encoding or "utf-8", "replace"))
+    text = body.decode(response.encoding or "utf-8", "replace")
+    try:
+        document = from_json(text, allow_inf_nan=False)
+    except ValueError:
+        document = None
+    return Reply(response.status_code, response.headers, text, document if isinstance(document, dict) else {})

@@ -1,4 +1,4 @@
-"""The channels that the settings name, and how a send to one can fail."""
+"""The channels that the settings name."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,7 +8,6 @@ from pydantic import SecretStr
 
 from xuanpin.infra.alert_settings import AlertSettings
 from xuanpin.infra.digest import digest
-from xuanpin_contracts.base import Remark
 
 Kind = Literal["feishu", "dingtalk", "wecom", "webhook", "apprise"]
 
@@ -39,18 +38,6 @@ class Channel:
     def fingerprint(self) -> str:
         """Tells whether the address has been changed."""
         return digest(self.url.get_secret_value())
-
-
-class NotSent(Exception):
-    """`cause` is in our own words, since a library's error or a server's reply may quote the address.
-
-    A `passing` failure is tried again, and a `lasting` one is not. `gone` is lasting, and turns the channel off.
-    `pause` is the seconds for which the service wants to be left alone.
-    """
-
-    def __init__(self, cause: Remark, nature: Literal["passing", "lasting", "gone"], pause: float = 0) -> None:
-        super().__init__(cause.code)
-        self.cause, self.nature, self.pause = cause, nature, pause
 
 
 def channels(settings: AlertSettings) -> dict[str, Channel]:

@@ -12,13 +12,14 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from xuanpin.alerts import store as alerts
-from xuanpin.alerts.channels import PACES, Channel, NotSent, channels
+from xuanpin.alerts.channels import PACES, Channel, channels
 from xuanpin.alerts.message import Message
 from xuanpin.alerts.store import Alert, Line
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
 from xuanpin.locales.words import Words
 from xuanpin_contracts.base import Remark, remark
+from xuanpin_contracts.live import Fault
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +28,8 @@ FIRST_RETRY_SECONDS, LONGEST_RETRY_SECONDS = 5, 1800
 STALE_AFTER = timedelta(days=3)
 KEEP = timedelta(days=30)
 BUSY_FOR = timedelta(minutes=2)
+LONGEST_PAUSE_SECONDS = 3600
+GONE = remark("alert_error.gone")
 REPLY_SECONDS = 15
 ROUND_SECONDS = 5
 """After this long `deliver` starts no further send, so that neither a command nor a stopping worker waits long."""
@@ -57,7 +60,7 @@ def deliver(ctx: AppContext, channel: str, reply_seconds: float = REPLY_SECONDS)
         with ctx.database.write() as connection:
             line, now = _lock(connection, target), datetime.now(UTC)
             if line.gone == target.fingerprint:
-                alerts.give_up(connection, channel, now, remark("alert_error.gone"))
+                alerts.give_up(connection, channel, now, GONE)
                 return line.last_error
             alerts.give_up(connection, channel, now - STALE_AFTER, remark("alert_error.stale", days=STALE_AFTER.days))
             alert, free_at = alerts.first_waiting(connection, channel), _free_at(target, line, now)
@@ -68,8 +71,8 @@ def deliver(ctx: AppContext, channel: str, reply_seconds: float = REPLY_SECONDS)
         if free_at > now:
             time.sleep((free_at - now).total_seconds())
         elif failure := _attempt(ctx, target, alert, line.turn, reply_seconds):
-            cause = failure.cause
-            if failure.nature == "passing":
+            cause = failure.remark
+            if failure.retry != "never":
                 break
     return cause
 
@@ -88,7 +91,7 @@ def deliver_at_once(ctx: AppContext, channel: Channel, message: Message) -> Rema
         time.sleep((free_at - now).total_seconds())
     alert = Alert(channel=channel.name, message=message, queued_at=now)
     failure = _attempt(ctx, channel, alert, line.turn, REPLY_SECONDS, attempts=1)
-    return failure.cause if failure else None
+    return failure.remark if failure else None
 
 
 def prune(ctx: AppContext) -> None:
@@ -115,10 +118,10 @@ def _free_at(channel: Channel, line: Line, now: datetime) -> datetime:
 
 def _attempt(
     ctx: AppContext, channel: Channel, alert: Alert, turn: int, reply_seconds: float, attempts: int = ATTEMPTS
-) -> NotSent | None:
-    from xuanpin.alerts.senders import send  # Most commands send nothing, and need no HTTP client.
+) -> Fault | None:
+    from xuanpin.alerts.senders import Caller, send  # Most commands send nothing, and need no HTTP client.
 
-    failure = send(channel, alert.message, ctx.settings.alert_keyword, reply_seconds)
+    failure = send(Caller(ctx.outbound.http, reply_seconds), channel, alert.message, ctx.settings.alert_keyword)
     with ctx.database.write() as connection:
         line, now = _lock(connection, channel), datetime.now(UTC)
         # A process that was suspended past its mark must not undo the work of the one that took over.
@@ -128,34 +131,34 @@ def _attempt(
             alerts.save(connection, _alert_after(alert, failure, now, attempts))
     about = {"channel": channel.name, "alert": alert.message.id}
     if failure:
-        log.warning("alert not sent", extra=about | {"cause": Words("en")(failure.cause)})
+        log.warning("alert not sent", extra=about | {"cause": Words("en")(failure.remark)})
     else:
         log.info("alert sent", extra=about)
     return failure
 
 
-def _line_after(channel: Channel, line: Line, failure: NotSent | None, now: datetime) -> Line:
+def _line_after(channel: Channel, line: Line, failure: Fault | None, now: datetime) -> Line:
     recent = (*line.recent, now)[-PACES[channel.kind].messages :]
     if failure is None:
         return Line(turn=line.turn, recent=recent, last_sent_at=now)
     return Line(
         turn=line.turn,
-        busy_until=now + timedelta(seconds=failure.pause),
+        busy_until=now + timedelta(seconds=min(failure.pause, LONGEST_PAUSE_SECONDS)),
         recent=recent,
         last_sent_at=line.last_sent_at,
-        last_error=failure.cause,
-        gone=channel.fingerprint if failure.nature == "gone" else None,
+        last_error=failure.remark,
+        gone=channel.fingerprint if failure.remark == GONE else None,
     )
 
 
-def _alert_after(alert: Alert, failure: NotSent | None, now: datetime, attempts: int) -> Alert:
+def _alert_after(alert: Alert, failure: Fault | None, now: datetime, attempts: int) -> Alert:
     outcome: dict[str, object]
     if failure is None:
         outcome = {"status": "sent", "sent_at": now}
-    elif failure.nature == "passing" and alert.attempts + 1 < attempts:
+    elif failure.retry != "never" and alert.attempts + 1 < attempts:
         back_off = min(FIRST_RETRY_SECONDS * 4**alert.attempts, LONGEST_RETRY_SECONDS)
-        outcome = {"retry_at": now + timedelta(seconds=max(back_off, failure.pause))}
+        outcome = {"retry_at": now + timedelta(seconds=back_off)}
     else:
         outcome = {"status": "failed"}
-    error = failure.cause if failure else None
+    error = failure.remark if failure else None
     return alert.model_copy(update={"attempts": alert.attempts + 1, "retry_at": None, "error": error} | outcome)

@@ -110,8 +110,7 @@ class Fetcher:
         if source == AMAZON and not outbound.may_fetch_a_page():
             raise PutOff("source.page_queue")
         fetch_listing = keepa.fetch_listing if source == KEEPA else amazon.fetch_listing
-        with outbound.calling(source):
-            return fetch_listing(outbound.http, asin, site, deadline)
+        return fetch_listing(outbound.http, asin, site, deadline)
 
     def _fetch_trend(self, term: str, market: Market, fresh_for: timedelta) -> Attempt | None:
         from xuanpin_pipelines.connectors.serpapi import fetch_regions, fetch_trend
@@ -123,12 +122,10 @@ class Fetcher:
             ingest(self.ctx, Reading(kind=kind, format="serpapi", records=tuple(records)), delivery)
 
         def series(deadline: Deadline, _: str) -> None:
-            with outbound.calling(SERPAPI):
-                store("trends", [fetch_trend(outbound.http, term, market, deadline)])
+            store("trends", [fetch_trend(outbound.http, term, market, deadline)])
 
         def regions(deadline: Deadline, _: str) -> None:
-            with outbound.calling(SERPAPI):
-                store("regions", fetch_regions(outbound.http, term, market, deadline))
+            store("regions", fetch_regions(outbound.http, term, market, deadline))
 
         attempt = self.calls.run(CachedCall(digest("trend", place), fresh_for), series)
         if attempt and attempt.outcome == "done":
@@ -139,8 +136,7 @@ class Fetcher:
         def fetch(deadline: Deadline, _: str) -> None:
             from xuanpin_pipelines.connectors.tikhub import fetch_comments
 
-            with self.ctx.outbound.calling(TIKHUB):
-                comments = fetch_comments(self.ctx.outbound.http, note_id, known, deadline)
+            comments = fetch_comments(self.ctx.outbound.http, note_id, known, deadline)
             if news := tuple(comment for comment in comments if comment.id not in known):
                 delivery = Delivery(TIKHUB, f"comments:{note_id}", str(datetime.now(UTC)), searched=note_id)
                 ingest(self.ctx, Reading(kind="notes", format="tikhub", records=news), delivery)

@@ -50,8 +50,7 @@ def search(ctx: AppContext, calls: CallCache, keyword: str, fresh_for: timedelta
         from xuanpin_pipelines.connectors.tikhub import search_notes
 
         known = _LIKES_BY_ID.validate_json(kept or "{}")
-        with ctx.outbound.calling(TIKHUB):
-            found = search_notes(ctx.outbound.http, keyword, known, deadline)
+        found = search_notes(ctx.outbound.http, keyword, known, deadline)
         if not found.notes:
             raise NothingFound("source.no_notes", keyword=keyword)
         news = tuple(note for note in found.notes if note.id not in known or known[note.id] != note.likes)

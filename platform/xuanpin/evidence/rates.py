@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from xuanpin.infra.call_cache import CachedCall, CallCache
 from xuanpin.infra.context import RATES_KEY, AppContext
-from xuanpin.infra.outbound import RATES
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.deadline import Deadline
 
@@ -25,8 +24,7 @@ def refresh_rates(ctx: AppContext) -> None:
     def fetch(_deadline: Deadline, _kept: str) -> str:
         from xuanpin_pipelines.connectors.rates import fetch_rates
 
-        with ctx.outbound.calling(RATES):
-            return fetch_rates(ctx.outbound.http, Deadline(WAIT_SECONDS)).model_dump_json()
+        return fetch_rates(ctx.outbound.http, Deadline(WAIT_SECONDS)).model_dump_json()
 
     if calls.is_stale(call, ctx.last_rates_fetch()):
         calls.run(call, fetch)

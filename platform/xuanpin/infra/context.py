@@ -69,7 +69,7 @@ class AppContext:
         settings = self.settings
         if not settings.model:
             return None
-        from xuanpin.infra.model.allowance import Allowance  # Brings httpx, which most commands do not need.
+        from xuanpin.infra.allowance import Allowance  # Brings httpx, which most commands do not need.
 
         most = most or Usage(model_calls=settings.model_calls_per_negotiation, tokens=settings.negotiation_tokens)
         return Allowance(settings, self.database, self.outbound, most)

@@ -30,9 +30,6 @@ def start_logging(settings: Settings, *other_secrets: str) -> None:
     logging.captureWarnings(True)
     for name in ("xuanpin", "xuanpin_pipelines", "xuanpin_risk", "uvicorn.access"):
         logging.getLogger(name).setLevel(settings.log_level.upper())
-    # These quote parts of a channel's address. The outcome of each delivery is recorded in any case.
-    for name in ("apprise", "urllib3"):
-        logging.getLogger(name).setLevel(logging.CRITICAL)
     logging.getLogger("uvicorn.access").addFilter(_without_query)
 
 

@@ -1,9 +1,9 @@
-"""What all the threads of a process share when they call a source or the model."""
+"""The process's outbound client, and its ledger: what was spent, and how each service last answered."""
 
 import logging
 import threading
 import time
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, datetime
@@ -16,9 +16,7 @@ from xuanpin.infra.database import Database
 from xuanpin.infra.settings import Settings
 from xuanpin_contracts.base import Remark
 from xuanpin_contracts.deadline import Deadline
-from xuanpin_contracts.errors import OutOfTime, SourceFailed, XuanpinError
-from xuanpin_contracts.live import NothingFound
-from xuanpin_contracts.model import ModelFailed
+from xuanpin_contracts.errors import SourceFailed
 
 if TYPE_CHECKING:
     from xuanpin_pipelines.connectors.http import Http
@@ -27,8 +25,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 KEEPA, AMAZON, SERPAPI, TIKHUB, RATES, MODEL = "Keepa", "Amazon", "SerpApi", "TikHub", "ExchangeRate-API", "model"
-FAILURES_BEFORE_A_REST = 3
-REST_SECONDS = 300
 PAGE_QUEUE_SECONDS = 20
 
 
@@ -38,8 +34,6 @@ class Outbound:
         self._lock = threading.Lock()
         self._http: Http | None = None
         self._questions: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
-        self._failures: Counter[str] = Counter()
-        self._resting: dict[str, tuple[float, Remark]] = {}
         self._pages: deque[float] = deque()
 
     @property
@@ -47,7 +41,7 @@ class Outbound:
         from xuanpin_pipelines.connectors.http import Http  # Most commands call nobody.
 
         with self._lock:
-            self._http = self._http or Http(self._settings, self._reserve)
+            self._http = self._http or Http(self._settings, self)
             return self._http
 
     def close(self) -> None:
@@ -72,23 +66,6 @@ class Outbound:
         finally:
             turn.release()
 
-    @contextmanager
-    def calling(self, source: str, failure: type[XuanpinError] = SourceFailed) -> Iterator[None]:
-        """Records how a call went. A source that keeps failing is rested, so a long run does not wait on each call."""
-        until, cause = self._resting.get(source, (0, None))
-        if cause and time.monotonic() < until:
-            raise failure(cause)
-        try:
-            yield
-        except NothingFound:
-            self._answered(source, None)
-            raise
-        except (SourceFailed, ModelFailed, OutOfTime) as error:
-            log.warning("call failed", extra={"source": source, "cause": error.remark})
-            self._answered(source, error.remark)
-            raise
-        self._answered(source, None)
-
     def may_fetch_a_page(self) -> bool:
         """Amazon is asked slowly, so in any minute only the few pages that make a short queue are taken on."""
         now, most = time.monotonic(), max(1, self._settings.amazon_calls_per_minute * PAGE_QUEUE_SECONDS // 60)
@@ -100,17 +77,16 @@ class Outbound:
             self._pages.append(now)
             return True
 
-    def _answered(self, source: str, error: Remark | None) -> None:
-        with self._lock:
-            self._failures[source] = self._failures[source] + 1 if error else 0
-            if error and self._failures[source] >= FAILURES_BEFORE_A_REST:
-                self._resting[source] = time.monotonic() + REST_SECONDS, error
+    def answered(self, source: str, error: Remark | None) -> None:
+        if error:
+            log.warning("call failed", extra={"source": source, "cause": error})
         with self._database.write() as connection:
             spending.note_answer(connection, source, error)
 
-    def _reserve(self, source: str) -> None:
+    @contextmanager
+    def paying(self, source: str) -> Iterator[None]:
         cap = self._settings.paid_calls_per_day
         with self._database.write() as connection:
-            reserved = spending.reserve(connection, source, self.today(), cap)
-        if not reserved:
-            raise SourceFailed("source.day_limit", source=source, cap=cap)
+            if not spending.reserve(connection, source, self.today(), cap):
+                raise SourceFailed("source.day_limit", source=source, cap=cap)
+        yield

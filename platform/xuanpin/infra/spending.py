@@ -24,9 +24,9 @@ def reserve(
     return connection.execute(taken).rowcount == 1
 
 
-def correct_tokens(connection: Connection, source: str, day: date, difference: int) -> None:
+def correct(connection: Connection, source: str, day: date, *, calls: int = 0, tokens: int = 0) -> None:
     this = update(spending).where(spending.c.day == day, spending.c.source == source)
-    connection.execute(this.values(tokens=spending.c.tokens + difference))
+    connection.execute(this.values(calls=spending.c.calls + calls, tokens=spending.c.tokens + tokens))
 
 
 def on_day(connection: Connection, day: date) -> dict[str, tuple[int, int]]:

@@ -1,4 +1,5 @@
-from contextlib import ExitStack
+from contextlib import ExitStack, closing, nullcontext
+from types import SimpleNamespace
 
 import pytest
 
@@ -24,10 +25,12 @@ def reserved():
 
 @pytest.fixture
 def connect(sources, reserved):
+    def client(reserve=reserved.append, **changes):
+        ledger = SimpleNamespace(paying=lambda source: nullcontext(reserve(source)), answered=lambda *_: None)
+        return stack.enter_context(closing(Http(LiveSettings(**sources.settings(**changes)), ledger)))
+
     with ExitStack() as stack:
-        yield lambda reserve=reserved.append, **changes: stack.enter_context(
-            Http(LiveSettings(**sources.settings(**changes)), reserve)
-        )
+        yield client
 
 
 @pytest.fixture

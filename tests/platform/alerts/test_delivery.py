@@ -186,7 +186,7 @@ def test_a_silent_channel_is_a_passing_failure(listen, open_shop):
     receiver, shop = listen(WeCom), open_shop()
     receiver.answering.clear()
     queue(shop, "first")
-    assert deliver(shop, "wecom", reply_seconds=0.05).code == "alert_error.timeout"
+    assert deliver(shop, "wecom", reply_seconds=0.05).code == "source.timed_out"
     assert outcomes(shop) == [("waiting", 1)]
 
 

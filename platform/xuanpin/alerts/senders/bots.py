@@ -4,35 +4,54 @@ import base64
 import hmac
 import time
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import httpx
-from pydantic import AliasChoices, BaseModel, Field, ValidationError
 from pydantic_core import to_json
 
-from xuanpin.alerts.channels import Channel, NotSent
+from xuanpin.alerts.channels import Channel
 from xuanpin.alerts.message import Message
-from xuanpin.alerts.senders.http import post
+from xuanpin.alerts.senders.http import Caller, status_fault
 from xuanpin_contracts.base import remark
+from xuanpin_contracts.live import Fault
+from xuanpin_pipelines.connectors.wire import Reply
 
 REQUEST_BYTES = 20_000
 """For the whole request, at Feishu and at DingTalk."""
 WECOM_TEXT_BYTES = 2048
 SERVER_BUSY = -1
 
-# For each service: the codes that ask for a pause, with its seconds, and the refusals that have a known cause.
-FEISHU_PAUSES = {11232: 60}
-FEISHU_CAUSES = {19001: "address", 19021: "signature", 19022: "ip", 19024: "keyword"}
-DINGTALK_PAUSES = {130101: 600, 410100: 600}
-DINGTALK_CAUSES = {90030: "quota", 310000: "security"} | dict.fromkeys((300001, 300005, 400101, 400106), "address")
-WECOM_PAUSES = {45009: 60}
-WECOM_CAUSES = {93000: "address"}
+
+class Codes(NamedTuple):
+    pauses: Mapping[int, int]
+    """Those that ask for a pause, with its seconds."""
+    causes: Mapping[int, str]
+    """The refusals that have a known cause."""
+
+    def fault_of(self, reply: Reply) -> Fault | None:
+        code = next(
+            (reply.document[name] for name in ("errcode", "code", "StatusCode") if name in reply.document), None
+        )
+        if fault := status_fault(reply):
+            return fault
+        if not isinstance(code, int):
+            return Fault(remark("alert_error.not_a_bot"))
+        if code in self.pauses:
+            return Fault(remark("alert_error.too_fast", number=code), "later", self.pauses[code])
+        if code == SERVER_BUSY:
+            return Fault(remark("alert_error.busy", number=code), "later")
+        return Fault(remark(f"alert_error.{self.causes.get(code, 'refused')}", number=code)) if code else None
 
 
-class _Reply(BaseModel):
-    code: int = Field(validation_alias=AliasChoices("errcode", "code", "StatusCode"))
+FEISHU = Codes({11232: 60}, {19001: "address", 19021: "signature", 19022: "ip", 19024: "keyword"})
+DINGTALK = Codes(
+    {130101: 600, 410100: 600},
+    {90030: "quota", 310000: "security"} | dict.fromkeys((300001, 300005, 400101, 400106), "address"),
+)
+WECOM = Codes({45009: 60}, {93000: "address"})
 
 
-def feishu(channel: Channel, message: Message, keyword: str, reply_seconds: float) -> None:
+def feishu(caller: Caller, channel: Channel, message: Message, keyword: str) -> None:
     signed = {}
     if channel.secret:
         seconds = str(int(time.time()))
@@ -42,21 +61,21 @@ def feishu(channel: Channel, message: Message, keyword: str, reply_seconds: floa
         return to_json({**signed, "msg_type": "text", "content": {"text": text}})
 
     text = message.text_within(REQUEST_BYTES, lambda text: len(request(text)), keyword)
-    _check(post(_url(channel), request(text), reply_seconds), FEISHU_PAUSES, FEISHU_CAUSES)
+    caller.post(_url(channel), request(text), FEISHU.fault_of)
 
 
-def dingtalk(channel: Channel, message: Message, keyword: str, reply_seconds: float) -> None:
+def dingtalk(caller: Caller, channel: Channel, message: Message, keyword: str) -> None:
     url = _url(channel)
     if channel.secret:
         millis, secret = str(int(time.time() * 1000)), channel.secret.get_secret_value()
         url = url.copy_merge_params({"timestamp": millis, "sign": _sign(key=secret, text=f"{millis}\n{secret}")})
     text = message.text_within(REQUEST_BYTES, lambda text: len(_text_request(text)), keyword)
-    _check(post(url, _text_request(text), reply_seconds), DINGTALK_PAUSES, DINGTALK_CAUSES)
+    caller.post(url, _text_request(text), DINGTALK.fault_of)
 
 
-def wecom(channel: Channel, message: Message, keyword: str, reply_seconds: float) -> None:
+def wecom(caller: Caller, channel: Channel, message: Message, keyword: str) -> None:
     text = message.text_within(WECOM_TEXT_BYTES, lambda text: len(text.encode()), keyword)
-    _check(post(_url(channel), _text_request(text), reply_seconds), WECOM_PAUSES, WECOM_CAUSES)
+    caller.post(_url(channel), _text_request(text), WECOM.fault_of)
 
 
 def _url(channel: Channel) -> httpx.URL:
@@ -69,16 +88,3 @@ def _text_request(text: str) -> bytes:
 
 def _sign(key: str, text: str) -> str:
     return base64.b64encode(hmac.digest(key.encode(), text.encode(), "sha256")).decode()
-
-
-def _check(reply: bytes, pauses: Mapping[int, int], causes: Mapping[int, str]) -> None:
-    try:
-        code = _Reply.model_validate_json(reply).code
-    except ValidationError:
-        raise NotSent(remark("alert_error.not_a_bot"), "lasting") from None
-    if code in pauses:
-        raise NotSent(remark("alert_error.too_fast", number=code), "passing", pauses[code])
-    if code == SERVER_BUSY:
-        raise NotSent(remark("alert_error.busy", number=code), "passing")
-    if code:
-        raise NotSent(remark(f"alert_error.{causes.get(code, 'refused')}", number=code), "lasting")

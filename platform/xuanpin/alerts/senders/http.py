@@ -1,67 +1,42 @@
-"""Posts JSON, and sorts what HTTP can answer into passing and lasting failures."""
+"""Posts JSON through the outbound client. Of a refusal only the number is kept: its words may quote the address."""
 
-import ssl
-import time
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
 import httpx
 
-from xuanpin import __version__
-from xuanpin.alerts.channels import NotSent
 from xuanpin_contracts.base import remark
-from xuanpin_pipelines.connectors.http import retry_after
-from xuanpin_pipelines.connectors.wire import is_local
+from xuanpin_contracts.deadline import Deadline
+from xuanpin_contracts.live import Fault
+from xuanpin_pipelines.connectors.http import Http
+from xuanpin_pipelines.connectors.service import HEADERS, Service
+from xuanpin_pipelines.connectors.wire import Reply
 
-REPLY_BYTES = 65_536
-USUAL_PAUSE_SECONDS, LONGEST_PAUSE_SECONDS = 60, 3600
-
-
-def post(url: httpx.URL, body: bytes, reply_seconds: float, headers: Mapping[str, str] | None = None) -> bytes:
-    """The start of a successful reply. A redirect is never followed."""
-    sent = {
-        "content-type": "application/json; charset=utf-8",
-        "user-agent": f"xuanpin/{__version__}",
-        **(headers or {}),
-    }
-    transport = httpx.HTTPTransport(verify=_certificates()) if is_local(url) else None
-    reply, deadline = b"", time.monotonic() + reply_seconds
-    try:
-        with (
-            httpx.Client(timeout=reply_seconds, verify=_certificates(), transport=transport) as client,
-            client.stream("POST", url, content=body, headers=sent) as response,
-        ):
-            if not response.is_success:
-                raise _failure(response)
-            for chunk in response.iter_bytes():
-                reply += chunk
-                if len(reply) > REPLY_BYTES or time.monotonic() > deadline:
-                    break
-    except httpx.TimeoutException:
-        raise NotSent(remark("alert_error.timeout"), "passing") from None
-    except httpx.RequestError:
-        raise NotSent(remark("alert_error.unreachable"), "passing") from None
-    return reply
+USUAL_PAUSE_SECONDS = 60
 
 
-@cache
-def _certificates() -> ssl.SSLContext:
-    """Loading them takes longer than a send."""
-    return httpx.create_ssl_context()
-
-
-def _failure(response: httpx.Response) -> NotSent:
-    status = response.status_code
+def status_fault(reply: Reply) -> Fault | None:
+    status = reply.status
     if status == httpx.codes.GONE:
-        return NotSent(remark("alert_error.gone"), "gone")
+        return Fault(remark("alert_error.gone"))
     if status == httpx.codes.TOO_MANY_REQUESTS:
-        return NotSent(remark("alert_error.too_fast", number=status), "passing", _pause(response, USUAL_PAUSE_SECONDS))
-    if response.is_server_error or status == httpx.codes.REQUEST_TIMEOUT:
-        return NotSent(remark("alert_error.busy", number=status), "passing", _pause(response, 0))
-    code = "alert_error.refused" if response.is_client_error else "alert_error.redirected"
-    return NotSent(remark(code, number=status), "lasting")
+        return Fault(remark("alert_error.too_fast", number=status), "later", reply.retry_after or USUAL_PAUSE_SECONDS)
+    if reply.is_passing:
+        return Fault(remark("alert_error.busy", number=status), "later", reply.retry_after)
+    code = "alert_error.redirected" if httpx.codes.is_redirect(status) else "alert_error.refused"
+    return None if httpx.codes.is_success(status) else Fault(remark(code, number=status))
 
 
-def _pause(response: httpx.Response, usual: float) -> float:
-    asked = retry_after(response)
-    return usual if asked is None else min(max(asked, 0), LONGEST_PAUSE_SECONDS)
+@dataclass(frozen=True)
+class Caller:
+    http: Http
+    seconds: float
+
+    def post(
+        self, url: httpx.URL, body: bytes, fault_of: Callable[[Reply], Fault | None], headers: Mapping[str, str] = {}
+    ) -> None:
+        sent = {**HEADERS, "content-type": "application/json; charset=utf-8", **headers}
+        service = Service("alerts", seconds=self.seconds, fault_of=lambda *_: None)
+        request = httpx.Request("POST", url, content=body, headers=sent)
+        if fault := fault_of(self.http.attempt(service, request, lambda reply: reply, Deadline(self.seconds + 1))):
+            raise fault

@@ -8,10 +8,10 @@ from standardwebhooks import Webhook
 
 from xuanpin.alerts.channels import Channel
 from xuanpin.alerts.message import Message
-from xuanpin.alerts.senders.http import post
+from xuanpin.alerts.senders.http import Caller, status_fault
 
 
-def send(channel: Channel, message: Message, keyword: str, reply_seconds: float) -> None:
+def send(caller: Caller, channel: Channel, message: Message, keyword: str) -> None:
     assert channel.secret
     data = message.data | {"text": message.text(keyword), "url": message.link}
     body = to_json({"type": message.event, "timestamp": message.at, "data": data})
@@ -21,4 +21,4 @@ def send(channel: Channel, message: Message, keyword: str, reply_seconds: float)
         "webhook-timestamp": str(int(now.timestamp())),
         "webhook-signature": Webhook(channel.secret.get_secret_value()).sign(message.id, now, body.decode()),
     }
-    post(httpx.URL(channel.url.get_secret_value()), body, reply_seconds, headers)
+    caller.post(httpx.URL(channel.url.get_secret_value()), body, status_fault, headers)

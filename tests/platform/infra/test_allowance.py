@@ -1,6 +1,5 @@
 """The model's client and its limits."""
 
-import json
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -8,7 +7,6 @@ import pytest
 
 from fake_model import KEY, TOKENS_A_CALL, completion
 from fake_sources import HANG, Answer
-from xuanpin.infra.model.endpoint import Endpoint
 from xuanpin.infra.settings import load_settings
 from xuanpin.locales.words import Words
 from xuanpin.ops.sources import source_states
@@ -16,6 +14,7 @@ from xuanpin_contracts.crisis import Usage
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.errors import BadInput, OutOfTime
 from xuanpin_contracts.model import ModelFailed, ModelSettings
+from xuanpin_pipelines.connectors.model import options
 
 
 def ask(allowance, seconds=60):
@@ -120,9 +119,22 @@ def test_the_days_limit_holds_across_workers(each_database, model, open_shop):
     ],
 )
 def test_a_request_is_built_with_only_what_its_vendor_takes(address, fields):
-    request = Endpoint(ModelSettings(model="m", model_base_url=address)).request("a", "b")
-    assert json.loads(request.content).keys() == {"model", "messages", *fields}
-    assert request.url.path.endswith("/v1/chat/completions") and "authorization" not in request.headers
+    assert options(ModelSettings(model="m", model_base_url=address)).keys() == fields
+
+
+def test_an_address_may_end_in_the_route_and_a_local_model_needs_no_key(model, open_shop):
+    model.script("hello", "yes")
+    whole = model.settings()["model_base_url"] + "/chat/completions/"
+    assert ask(open_shop(**model.settings(model_base_url=whole, model_api_key=None)).model()) == "yes"
+    assert model.calls[0].authorization is None
+
+
+def test_a_model_that_keeps_failing_is_left_alone_like_a_source(model, open_shop):
+    model.script("hello", *[Answer(400)] * 3)
+    shop = open_shop(**model.settings())
+    for _ in range(5):
+        with pytest.raises(ModelFailed, match="HTTP 400"):
+            ask(shop.model())
 
 
 def test_a_failed_call_is_logged_without_the_key(model, open_shop, caplog):

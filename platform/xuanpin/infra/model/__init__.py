@@ -1,1 +1,0 @@
-"""The one client for any OpenAI-compatible language model, and the limits on its use."""
