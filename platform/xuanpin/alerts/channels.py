@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from pydantic import SecretStr
 
-from xuanpin.infra.alert_settings import AlertSettings
 from xuanpin.infra.digest import digest
+from xuanpin.infra.settings import AlertSettings
 
 Kind = Literal["feishu", "dingtalk", "wecom", "webhook", "apprise"]
 

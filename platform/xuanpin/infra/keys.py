@@ -6,7 +6,7 @@ from tempfile import NamedTemporaryFile
 
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
-from xuanpin.infra.server_settings import is_usable_key
+from xuanpin.infra.settings import is_usable_key
 from xuanpin_contracts.errors import BadInput
 
 

@@ -5,9 +5,11 @@ import secrets
 from datetime import UTC, datetime, timedelta
 from typing import Literal
 
-from xuanpin.infra import session_store as sessions
+from sqlalchemy import ColumnElement, delete, insert, select
+
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.keys import api_key
+from xuanpin.infra.tables import sessions
 
 Purpose = Literal["session", "opening"]
 LIFETIMES: dict[Purpose, timedelta] = {"session": timedelta(days=14), "opening": timedelta(minutes=2)}
@@ -20,7 +22,8 @@ def is_the_key(ctx: AppContext, typed: str) -> bool:
 def issue(ctx: AppContext, purpose: Purpose) -> str:
     session_id = secrets.token_hex(16)
     with ctx.database.write() as connection:
-        sessions.add(connection, session_id, datetime.now(UTC) + LIFETIMES[purpose])
+        connection.execute(delete(sessions).where(sessions.c.expires_at <= datetime.now(UTC)))
+        connection.execute(insert(sessions), {"id": session_id, "expires_at": datetime.now(UTC) + LIFETIMES[purpose]})
     return _signed(ctx, purpose, session_id)
 
 
@@ -28,7 +31,7 @@ def holds(ctx: AppContext, purpose: Purpose, token: str) -> bool:
     if not (session_id := _verified(ctx, purpose, token)):
         return False
     with ctx.database.read() as connection:
-        return sessions.holds(connection, session_id)
+        return connection.scalar(select(sessions.c.id).where(_current(session_id))) is not None
 
 
 def use_up(ctx: AppContext, purpose: Purpose, token: str) -> bool:
@@ -36,7 +39,11 @@ def use_up(ctx: AppContext, purpose: Purpose, token: str) -> bool:
     if not (session_id := _verified(ctx, purpose, token)):
         return False
     with ctx.database.write() as connection:
-        return sessions.take(connection, session_id)
+        return connection.execute(delete(sessions).where(_current(session_id))).rowcount > 0
+
+
+def _current(session_id: str) -> ColumnElement[bool]:
+    return (sessions.c.id == session_id) & (sessions.c.expires_at > datetime.now(UTC))
 
 
 def _signed(ctx: AppContext, purpose: Purpose, session_id: str) -> str:

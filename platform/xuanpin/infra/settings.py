@@ -1,19 +1,19 @@
 """Every setting: a key of `xuanpin.toml` in the home folder, or a `XUANPIN_*` variable, which wins."""
 
+import base64
 import os
+import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
-from xuanpin.infra.alert_settings import AlertSettings
-from xuanpin.infra.server_settings import ApiSettings
-from xuanpin.infra.worker_settings import JobSettings
-from xuanpin_contracts.base import CommaSeparated, Language
+from xuanpin_contracts.base import CommaSeparated, Contract, Language
 from xuanpin_contracts.crisis import CrisisPolicy
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.live import LiveSettings
@@ -22,6 +22,121 @@ from xuanpin_contracts.report import VerdictPolicy
 from xuanpin_contracts.sentiment import SentimentPolicy
 
 FILE_NAME = "xuanpin.toml"
+SHORTEST_KEY = 16
+
+
+class ApiSettings(Contract):
+    api_key: SecretStr | None = Field(
+        None, description="The key to REST and the pages; without it, one is made and kept in the home"
+    )
+
+    @field_validator("api_key")
+    @classmethod
+    def _usable_key(cls, key: SecretStr | None) -> SecretStr | None:
+        if key is not None and not is_usable_key(key.get_secret_value()):
+            raise ValueError(f"must be at least {SHORTEST_KEY} ASCII characters, with no spaces")
+        return key
+
+
+def is_usable_key(key: str) -> bool:
+    """Too long to guess, and fit to be sent in a header."""
+    return len(key) >= SHORTEST_KEY and all("!" <= character <= "~" for character in key)
+
+
+class JobSettings(Contract):
+    heartbeat_seconds: float = Field(2, gt=0, description="How often a worker shows it is alive and looks for work")
+    takeover_seconds: float = Field(20, gt=0, description="The silence after which others take over a worker's jobs")
+    log_level: Literal["debug", "info", "warning", "error"] = Field("info", description="What serve and worker log")
+    log_format: Literal["text", "json"] = Field("text", description="Lines for people, or for a log collector")
+    traces_url: SecretStr | None = Field(
+        None, description="An OTLP/HTTP address, such as http://localhost:4318/v1/traces; without it no span is sent"
+    )
+
+    @field_validator("log_level", "log_format", mode="before")
+    @classmethod
+    def _lower_case(cls, name: object) -> object:
+        return name.lower() if isinstance(name, str) else name
+
+    @field_validator("traces_url")
+    @classmethod
+    def _web_address(cls, url: SecretStr | None) -> SecretStr | None:
+        if url and not url.get_secret_value().startswith(("http://", "https://")):
+            raise ValueError("must start with http:// or https://")
+        return url
+
+    @model_validator(mode="after")
+    def _room_for_a_late_heartbeat(self) -> Self:
+        if self.takeover_seconds < 3 * self.heartbeat_seconds:
+            raise ValueError("takeover_seconds must be at least three times heartbeat_seconds")
+        return self
+
+
+class AlertSettings(Contract):
+    feishu_url: SecretStr | None = Field(None, description="The webhook address of a Feishu or Lark bot")
+    feishu_secret: SecretStr | None = Field(None, description="That bot's signing secret, if it checks signatures")
+    dingtalk_url: SecretStr | None = Field(None, description="The webhook address of a DingTalk bot")
+    dingtalk_secret: SecretStr | None = Field(None, description="That bot's signing secret, which starts with SEC")
+    wecom_url: SecretStr | None = Field(None, description="The webhook address of a WeCom bot")
+    webhook_url: SecretStr | None = Field(None, description="Your own Standard Webhooks endpoint")
+    webhook_secret: SecretStr | None = Field(None, description="Its signing secret: whsec_ and 24-64 bytes in Base64")
+    apprise_urls: tuple[SecretStr, ...] = Field(
+        (), description="Apprise addresses for e-mail, Slack and others, separated by spaces"
+    )
+    alert_keyword: str = Field("", max_length=40, description="A word that starts every alert, if a bot requires one")
+    public_url: str | None = Field(
+        None, max_length=200, description="The address at which readers reach the pages, for links in alerts"
+    )
+
+    @field_validator("feishu_url", "dingtalk_url", "wecom_url", "webhook_url", "public_url", mode="before")
+    @classmethod
+    def _http_address(cls, url: object) -> object:
+        if not isinstance(url, str):
+            return url
+        if url.strip() and not _is_http(url.strip()):
+            raise ValueError("must be a whole address that starts with https:// or http://")
+        return url.strip() or None
+
+    @field_validator("feishu_secret", "dingtalk_secret", "webhook_secret", mode="before")
+    @classmethod
+    def _without_pasted_spaces(cls, secret: object) -> object:
+        return (secret.strip() or None) if isinstance(secret, str) else secret
+
+    @field_validator("apprise_urls", mode="before")
+    @classmethod
+    def _split_addresses(cls, urls: object) -> object:
+        """A comma separates two addresses only before a scheme, since one address may list its recipients."""
+        return (
+            re.split(r"(?:[\s,，]+)(?=\w+://)", urls.strip()) if isinstance(urls, str) and urls.strip() else urls or ()
+        )
+
+    @field_validator("apprise_urls")
+    @classmethod
+    def _with_a_scheme(cls, urls: tuple[SecretStr, ...]) -> tuple[SecretStr, ...]:
+        if not all(re.match(r"[A-Za-z0-9]{1,30}://", url.get_secret_value()) for url in urls):
+            raise ValueError("each must start with a service, such as mailtos:// or slack://")
+        return tuple(dict.fromkeys(urls))
+
+    @model_validator(mode="after")
+    def _webhooks_are_signed(self) -> Self:
+        if self.webhook_url and not (self.webhook_secret and _is_signing_key(self.webhook_secret.get_secret_value())):
+            raise ValueError("webhook_url needs a webhook_secret: whsec_ followed by 24 to 64 random bytes in Base64")
+        return self
+
+
+def _is_http(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0 and len(url.split()) == 1
+    except ValueError:  # Its message would quote the address.
+        return False
+
+
+def _is_signing_key(secret: str) -> bool:
+    encoded = secret.removeprefix("whsec_")
+    try:
+        return 24 <= len(base64.b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)) <= 64
+    except ValueError:
+        return False
 
 
 class Settings(
