@@ -1,0 +1,1 @@
+"""From reports to a purchase plan: suppliers, orders, and the best use of a budget."""
