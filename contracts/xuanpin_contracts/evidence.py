@@ -90,6 +90,7 @@ class Offer(Contract):
     monthly_sold: Count | None = None
     shop: str | None = None
     observed_at: AwareDatetime | None = None
+    typed: bool = Field(False, description="The seller picked it and typed it in")
 
 
 class Problem(Contract):

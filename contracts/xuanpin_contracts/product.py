@@ -78,6 +78,11 @@ class Candidate(Contract):
     certificates: tuple[str, ...] = ()
 
     @property
+    def names(self) -> set[str]:
+        """What a supplier's price list may call it."""
+        return {name for name in (self.product_id, self.asin, self.sku, self.name) if name}
+
+    @property
     def keywords(self) -> tuple[str, ...]:
         return tuple(word.strip() for word in re.split("[;；]", self.keyword or "") if word.strip())
 

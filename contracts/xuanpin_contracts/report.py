@@ -10,6 +10,7 @@ from xuanpin_contracts.decision import BadCase, Competition, ExpectedUnits, Gate
 from xuanpin_contracts.demand import Trend
 from xuanpin_contracts.evidence import Listing, Source
 from xuanpin_contracts.money import Money
+from xuanpin_contracts.plan import Deal, Prospect
 from xuanpin_contracts.profit import Profit, ProfitPolicy
 from xuanpin_contracts.sentiment import Sentiment
 
@@ -53,6 +54,9 @@ class Report(Contract):
     score: Annotated[float, Field(ge=1, le=10)] | None
     stars: Stars
     cost: Money | None = Field(None, description="The supplier's quote")
+    supplier: str | None = Field(None, description="Whose quote that is")
+    deals: tuple[Deal, ...] = Field((), description="Every supplier's prices, cheapest first")
+    prospect: Prospect | None = None
     target_margin: float | None = Field(None, description="The margin that `max_cost` still earns")
     listing: Listing | None = None
     trends: tuple[Trend, ...] = ()
@@ -103,4 +107,5 @@ class RankingRow(Contract):
     outdated: bool = False
     sparkline: tuple[float, ...] = ()
     reason: Remark | None = None
+    prospect: Prospect | None = None
     variants: int = Field(0, description="Other variants of the same parent, folded into this row")

@@ -1,17 +1,19 @@
 """One product's run: what it is given, and the five stages that the crew's agents perform."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from xuanpin_contracts.crisis import Adjustment
 from xuanpin_contracts.decision import ProfitFindings
 from xuanpin_contracts.demand import ListingFindings, TrendFindings
 from xuanpin_contracts.evidence import Listing, Offer, RegionInterest, Sourced, TrendSeries
-from xuanpin_contracts.product import Candidate
+from xuanpin_contracts.product import Candidate, Quote
 from xuanpin_contracts.profit import OwnRates, Profit
 from xuanpin_contracts.report import Report, VerdictPolicy
 from xuanpin_contracts.sentiment import LabelledNote, SentimentFindings, SentimentPolicy
+from xuanpin_pipelines.plan.prospects import with_supply
+from xuanpin_pipelines.plan.suppliers import Supply
 from xuanpin_pipelines.profit.markets import assess_profit, price_proposal
 from xuanpin_pipelines.profit.terms import Terms
 from xuanpin_pipelines.report.build import build_report
@@ -32,6 +34,7 @@ class Evidence:
     group_notes: Sequence[LabelledNote] = ()
     """Those about its kind, which speak for it while it has none of its own."""
     own_rates: Sequence[OwnRates] = ()
+    quotes: Sequence[Sourced[Quote]] = ()
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,8 @@ class Stages:
     sentiment_policy: SentimentPolicy
     now: datetime
     adjustment: Adjustment | None = None
+    supply: Supply = field(default_factory=Supply)
+    """`product` carries the best of these deals as its own cost."""
 
     def without_a_crew(self) -> Report:
         """The same report, for a stop or a comparison, which must not wait for CrewAI."""
@@ -97,7 +102,7 @@ class Stages:
     def report(
         self, scraped: ListingFindings, trends: TrendFindings, heard: SentimentFindings, profit: ProfitFindings
     ) -> Report:
-        return build_report(
+        report = build_report(
             self.product,
             scraped,
             trends,
@@ -107,3 +112,4 @@ class Stages:
             now=self.now,
             adjustment=self.adjustment,
         )
+        return with_supply(report, self.product, self.supply, self.terms)

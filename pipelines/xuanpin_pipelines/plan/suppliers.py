@@ -1,9 +1,12 @@
 """Suppliers' quotes as deals, and the best deal for a quantity."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from typing import NamedTuple
 
-from xuanpin_contracts.evidence import fold
+from xuanpin_contracts.base import Remark, remark
+from xuanpin_contracts.evidence import Sourced, fold
 from xuanpin_contracts.money import ExchangeRates
 from xuanpin_contracts.plan import Deal
 from xuanpin_contracts.product import Candidate, Quote
@@ -14,20 +17,61 @@ SALVAGE = 0.5
 """The share of its cost that a unit left over is still worth."""
 LONGEST_WAIT_DAYS = 30
 
-_TERMS = Quote.model_fields.keys() - {"product"}
+TERMS = Quote.model_fields.keys() - {"product"}
+"""The fields that a quote shares with the sheet."""
 
 
-def standing_quotes(product: Candidate, received: Iterable[Quote]) -> list[Quote]:
-    """The newest of each supplier's, which are given oldest first. The sheet's own cost is the newest of all."""
-    own = [Quote(product=product.product_id, **product.model_dump(include=_TERMS))] if product.cost else []
-    by_supplier = {fold(quote.supplier or ""): quote for quote in (*received, *own)}
-    return [by_supplier[name] for name in sorted(by_supplier)]
+class Supply(NamedTuple):
+    """Every tier of every supplier: cheapest first, and the quicker of two at one price."""
+
+    deals: tuple[Deal, ...] = ()
+    warnings: tuple[Remark, ...] = ()
 
 
-def deals_of(quotes: Iterable[Quote], rates: ExchangeRates) -> tuple[Deal, ...]:
-    """One for each tier, cheapest first, and the quicker of two at one price."""
-    deals = (deal for quote in quotes for deal in _tiers(quote, rates))
-    return tuple(sorted(deals, key=lambda deal: (deal.yuan, deal.lead_days is None, deal.lead_days, deal.least)))
+def latest_quotes(product: Candidate, received: Sequence[Sourced[Quote]]) -> dict[str, Sourced[Quote]]:
+    """Each supplier's newest, by folded name. A list of several products speaks only for those that it names."""
+    listed = defaultdict(set)
+    for quote in received:
+        listed[quote.origin].add(fold(quote.record.product))
+    names = set(map(fold, product.names))
+    return {
+        fold(quote.record.supplier or ""): quote
+        for quote in received
+        if fold(quote.record.product) in names or (quote.scope == "product" and len(listed[quote.origin]) == 1)
+    }
+
+
+def supply_of(product: Candidate, received: Sequence[Sourced[Quote]], rates: ExchangeRates) -> Supply:
+    quotes = {name: quote.record for name, quote in latest_quotes(product, received).items()}
+    warnings = []
+    if product.cost:
+        name = fold(product.supplier or "")
+        if name in quotes and (other := quotes[name].cost) != product.cost:
+            warnings.append(remark("supply.sheet_wins", supplier=product.supplier, cost=product.cost, other=other))
+        quotes[name] = Quote(product=product.product_id, **product.model_dump(include=TERMS))
+    elif product.moq:
+        quotes = {name: quote.model_copy(update={"moq": quote.moq or product.moq}) for name, quote in quotes.items()}
+    warnings += [
+        remark("supply.no_rate", supplier=quote.supplier, cost=quote.cost)
+        for quote in quotes.values()
+        if not has_rate(rates, quote.cost)
+    ]
+    deals = [deal for name in sorted(quotes) for deal in _tiers(quotes[name], rates)]
+    deals.sort(key=lambda deal: (deal.yuan, deal.lead_days is None, deal.lead_days, deal.least))
+    return Supply(tuple(deals), tuple(warnings))
+
+
+def _tiers(quote: Quote, rates: ExchangeRates) -> Iterator[Deal]:
+    for units, cost in [(1, quote.cost), *((tier.units, tier.cost) for tier in quote.tiers)]:
+        if has_rate(rates, cost) and (yuan := round(rates.convert(cost, "CNY").amount, 4)) > 0:
+            yield Deal(
+                supplier=quote.supplier,
+                cost=cost,
+                yuan=yuan,
+                least=max(units, quote.moq or 1),
+                pack=quote.pack or 1,
+                lead_days=quote.lead_days,
+            )
 
 
 def in_time(deals: Sequence[Deal]) -> Sequence[Deal]:
@@ -42,33 +86,18 @@ def order_size(deal: Deal, wanted: int) -> int:
 
 def best_deal(deals: Sequence[Deal], wanted: int) -> Deal:
     """The cheapest way to have so many. Units that a least order adds cost what would be lost on them."""
-    return min(
-        in_time(deals), key=lambda deal: float(deal.yuan) * (order_size(deal, wanted) * (1 - SALVAGE) + wanted * SALVAGE)
-    )
+
+    def burden(deal: Deal) -> Decimal:
+        return deal.yuan * (wanted + (order_size(deal, wanted) - wanted) * exact(1 - SALVAGE))
+
+    return min(in_time(deals), key=burden)
 
 
-def trial_units(deals: Sequence[Deal], policy: ProfitPolicy) -> int:
-    """What a test order would be if no supplier set a least order."""
-    return max(1, min(policy.test_order_units, int(exact(policy.test_budget_cny) / deals[0].yuan)))
-
-
-def supplied(product: Candidate, deal: Deal) -> Candidate:
-    """The product as if this deal were its only quote."""
-    least = order_size(deal, 1)
+def supplied(product: Candidate, deals: Sequence[Deal], policy: ProfitPolicy) -> Candidate:
+    """The product as if the best deal for a test order were its only quote."""
+    if not deals:
+        return product
+    wanted = max(1, min(policy.test_order_units, int(exact(policy.test_budget_cny) / deals[0].yuan)))
+    deal = best_deal(deals, wanted)
     terms = {"cost": deal.cost, "tiers": (), "supplier": deal.supplier, "lead_days": deal.lead_days}
-    return product.model_copy(
-        update=terms | {"moq": least if least > 1 else None, "pack": deal.pack if deal.pack > 1 else None}
-    )
-
-
-def _tiers(quote: Quote, rates: ExchangeRates) -> Iterator[Deal]:
-    for units, cost in [(1, quote.cost), *((tier.units, tier.cost) for tier in quote.tiers)]:
-        if cost.amount > 0 and has_rate(rates, cost):
-            yield Deal(
-                supplier=quote.supplier,
-                cost=cost,
-                yuan=max(round(rates.convert(cost, "CNY").amount, 4), Decimal("0.0001")),
-                least=max(units, quote.moq or 1),
-                pack=quote.pack or 1,
-                lead_days=quote.lead_days,
-            )
+    return product.model_copy(update=terms | {"moq": order_size(deal, 1), "pack": deal.pack})

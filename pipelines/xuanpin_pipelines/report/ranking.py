@@ -35,6 +35,7 @@ def ranking_row(report: Report) -> RankingRow:
         estimated=best is not None and any(name != "cost" for name in best.assumed),
         in_crisis=report.reassessment is not None,
         sparkline=sparkline(local[0]) if local else (),
+        prospect=report.prospect,
         reason=report.reasons[0] if report.reasons else None,
     )
 

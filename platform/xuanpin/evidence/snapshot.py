@@ -18,6 +18,7 @@ from xuanpin_contracts.evidence import (
     TrendPoint,
     TrendSeries,
 )
+from xuanpin_contracts.product import Quote
 from xuanpin_contracts.sentiment import LabelledNote
 from xuanpin_pipelines.stages import Evidence
 
@@ -37,6 +38,7 @@ def read_evidence(connection: Connection, product_id: str, until: datetime | Non
         trends=[cut for one in series if (cut := _cut(one, until)).record.points] if until else series,
         regions=load("regions", RegionInterest),
         offers=load("offers", Offer),
+        quotes=load("quotes", Quote),
         notes=own,
         group_notes=() if has_own(own) else notes.of_product(connection, product_id, "group", until=until),
         own_rates=own_commissions(connection),

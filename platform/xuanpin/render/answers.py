@@ -105,7 +105,8 @@ def _price(best: Profit, words: Words) -> str:
 
 def _max_cost(report: Report, best: Profit, words: Words) -> str:
     code = "answer.pay_at_most" if best.max_cost else "answer.pay_nothing"
-    quote = words("answer.quote", cost=report.cost) if report.cost else words("answer.no_quote")
+    whose = "supply.quote" if report.supplier else "answer.quote" if report.cost else "answer.no_quote"
+    quote = words(whose, cost=report.cost, supplier=report.supplier)
     return clauses(words, words(code, max_cost=best.max_cost, target=report.target_margin), quote)
 
 

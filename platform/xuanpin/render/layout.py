@@ -7,6 +7,7 @@ from xuanpin.locales.words import Words
 from xuanpin.render import evidence_sections, money_sections
 from xuanpin.render.answers import answers
 from xuanpin.render.page import VERDICT_TONES, Block, Bullets, Fact, Page, Paragraph, Section, score, stars
+from xuanpin.render.supply_section import suppliers
 from xuanpin_contracts.base import Remark
 from xuanpin_contracts.report import Report
 
@@ -25,6 +26,7 @@ def report_page(report: Report, words: Words, today: date | None = None) -> Page
         "markets": money_sections.markets(report, words),
         "money": money_sections.money(report, words),
         "limits": money_sections.limits(report, words),
+        "suppliers": suppliers(report, words),
         "competition": evidence_sections.competition(report, words),
         "trends": evidence_sections.trends(report, words),
         "amazon": evidence_sections.amazon(report, words),

@@ -1,7 +1,7 @@
 """Reports, rankings and single calculations on the terminal. Nothing here is ever read as Rich's markup."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
 from rich.cells import cell_len, chop_cells, set_cell_size
@@ -89,6 +89,11 @@ def print_report(console: Console, report: Report, words: Words) -> None:
             if i and isinstance(block, Table | Quotes | Chart) and not captioned:
                 console.print()
             console.print(_block(console, block))
+
+
+def print_blocks(console: Console, blocks: Iterable[Block]) -> None:
+    for i, block in enumerate(blocks):
+        console.print(Group(Text(), _block(console, block)) if i else _block(console, block))
 
 
 def print_profit(console: Console, profit: Profit, target_margin: float, words: Words) -> None:

@@ -79,7 +79,8 @@ def workbook(stream: IO[bytes], reports: Iterable[Report], language: Language, t
     """Every product, in the order given. Variants keep their own rows, and a column names their parent."""
     words = Words(language, timezone)
     with Workbook(stream, {"constant_memory": True}) as book:
-        ranking, markets, cost_lines, complaints = sheets = [_Sheet(book, name, words) for name in SHEETS]
+        sheets = [Sheet(book, words(f"sheet.{name}"), columns, words) for name, columns in SHEETS.items()]
+        ranking, markets, cost_lines, complaints = sheets
         for rank, report in enumerate(reports, 1):
             ranking.add(report, [_ranking_row(rank, report, words)])
             markets.add(report, (_market_row(report, market, words) for market in report.markets))
@@ -89,12 +90,12 @@ def workbook(stream: IO[bytes], reports: Iterable[Report], language: Language, t
             sheet.finish()
 
 
-class _Sheet:
+class Sheet:
     """One table. Past Excel's last row it carries on in another sheet."""
 
-    def __init__(self, book: Any, name: str, words: Words) -> None:
-        self._book, self._name, self._words = book, name, words
-        self._formats = [book.add_format({"num_format": spec}) for _, spec in SHEETS[name].values()]
+    def __init__(self, book: Any, title: str, columns: dict[str, tuple[int, str]], words: Words) -> None:
+        self._book, self._title, self._columns, self._words = book, title, columns, words
+        self._formats = [book.add_format({"num_format": spec}) for _, spec in columns.values()]
         self._inks = {tone: book.add_format({"font_color": ink}) for tone, ink in INKS.items()}
         self._pages = 0
         self._start_page()
@@ -102,29 +103,31 @@ class _Sheet:
     def _start_page(self) -> None:
         self._pages += 1
         self._row = 0
-        title = self._words(f"sheet.{self._name}")
-        self._page = self._book.add_worksheet(title if self._pages == 1 else f"{title} {self._pages}")
+        self._page = self._book.add_worksheet(self._title if self._pages == 1 else f"{self._title} {self._pages}")
         style = {"bold": True, "bg_color": "#1F2A37", "font_color": "white", "text_wrap": True, "valign": "vcenter"}
         header = self._book.add_format(style)
         self._page.set_row(0, 32)
-        for i, (name, (width, _)) in enumerate(SHEETS[self._name].items()):
+        for i, (name, (width, _)) in enumerate(self._columns.items()):
             self._page.set_column(i, i, width)
             self._page.write_string(0, i, self._words(f"column.{name}"), header)
         self._page.freeze_panes(1, len(PRODUCT))
 
     def add(self, report: Report, rows: Iterable[Sequence[Value]]) -> None:
         for row in rows:
-            if self._row == ROWS_A_SHEET:
-                self.finish()
-                self._start_page()
-            self._row += 1
-            for i, value in enumerate((report.product_id, report.name, *row)):
-                if isinstance(value, Tag):
-                    self._page.write_string(self._row, i, value.text, self._inks[value.tone])
-                elif isinstance(value, str):
-                    self._page.write_string(self._row, i, _inert(value), self._formats[i])
-                elif value is not None:
-                    self._page.write_number(self._row, i, float(value), self._formats[i])
+            self.write((report.product_id, report.name, *row))
+
+    def write(self, row: Sequence[Value]) -> None:
+        if self._row == ROWS_A_SHEET:
+            self.finish()
+            self._start_page()
+        self._row += 1
+        for i, value in enumerate(row):
+            if isinstance(value, Tag):
+                self._page.write_string(self._row, i, value.text, self._inks[value.tone])
+            elif isinstance(value, str):
+                self._page.write_string(self._row, i, _inert(value), self._formats[i])
+            elif value is not None:
+                self._page.write_number(self._row, i, float(value), self._formats[i])
 
     def finish(self) -> None:
         self._page.autofilter(0, 0, self._row, len(self._formats) - 1)

@@ -28,6 +28,7 @@ from xuanpin_contracts.crisis import Usage
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.report import Report, VerdictPolicy
 from xuanpin_contracts.sentiment import SentimentPolicy
+from xuanpin_pipelines.plan.suppliers import supplied, supply_of
 from xuanpin_pipelines.runner import run_within
 from xuanpin_pipelines.sentiment.labelling import classifier_version
 from xuanpin_pipelines.stages import Stages
@@ -117,7 +118,9 @@ def _snapshot(ctx: AppContext, product_id: str, until: datetime | None = None) -
         crisis = crises.find_open(connection, product_id)
         evidence = read_evidence(connection, product_id, until)
     now = until or datetime.now(UTC)
-    return Snapshot(product, crisis, Stages(product.candidate, evidence, terms, ctx.settings, ctx.settings, now))
+    supply = supply_of(product.candidate, evidence.quotes, terms.rates)
+    candidate = supplied(product.candidate, supply.deals, ctx.settings)
+    return Snapshot(product, crisis, Stages(candidate, evidence, terms, ctx.settings, ctx.settings, now, supply=supply))
 
 
 def _run_crew(ctx: AppContext, stages: Stages) -> Report:
