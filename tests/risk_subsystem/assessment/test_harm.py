@@ -1,0 +1,26 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from xuanpin_contracts.crisis import CrisisPolicy
+from xuanpin_risk.assessment.harm import MISTAKEN, authors_needed
+
+POLICY = CrisisPolicy()
+
+
+@pytest.mark.parametrize(
+    ("kind", "texts", "needed"),
+    [("fire", 0, 3), ("illness", 100, 3), ("fire", 5000, 5), ("illness", 1000, 9), ("illness", 5000, 26)],
+)
+def test_a_stop_needs_more_authors_than_the_classifiers_errors_would_give(kind, texts, needed):
+    assert authors_needed(kind, texts, POLICY) == needed
+
+
+def test_the_sellers_least_number_stands():
+    assert authors_needed("fire", 100, CrisisPolicy(stop_sale_authors=8)) == 8
+    assert authors_needed("fire", 10, CrisisPolicy(stop_sale_authors=1)) == 1
+
+
+@given(st.sampled_from(sorted(MISTAKEN)), st.integers(0, 1_000_000), st.integers(0, 10_000))
+def test_more_texts_never_need_fewer_authors(kind, texts, more):
+    assert MISTAKEN[kind] * texts < authors_needed(kind, texts, POLICY) <= authors_needed(kind, texts + more, POLICY)
