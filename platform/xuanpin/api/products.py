@@ -84,7 +84,7 @@ def edit_product(
     """Changes what is given. When the answer comes, the latest report has the new figures."""
     ctx = context_of(request)
     if change.sheet:
-        edits.edit_product(ctx, product_id, {column: _typed(cell) for column, cell in change.sheet.items()})
+        edits.edit_product(ctx, product_id, {column: as_typed(cell) for column, cell in change.sheet.items()})
     if change.watched is not None:
         set_watched(ctx, product_id, change.watched)
     if change.archived is not None:
@@ -112,7 +112,7 @@ def label_note(
     edits.correct_label(context_of(request), product_id, note_id, change.label)
 
 
-def _typed(cell: Cell) -> str:
+def as_typed(cell: Cell) -> str:
     if isinstance(cell, float):
         return spell(cell)
     return "" if cell is None else str(cell)

@@ -1,16 +1,13 @@
-"""Keeping the list: `sheet`, `edit`, `watch`, `archive` and `searches`."""
+"""Keeping the list: `sheet`, `edit`, `watch` and `archive`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from pydantic_core import to_json
 
-from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, ProductId, app
 from xuanpin.cli.report import print_one
 from xuanpin.cli.terminal import terminal
-from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Label
 
@@ -48,9 +45,13 @@ def edit(
     with terminal() as term:
         from xuanpin.reports.edits import edit_product
 
-        if stray := [change for change in changes if "=" not in change]:
-            raise BadInput("cli.column_value", text=stray[0])
-        print_one(term, edit_product(term.ctx, product_id, dict(change.split("=", 1) for change in changes)), as_json)
+        print_one(term, edit_product(term.ctx, product_id, cells_of(changes)), as_json)
+
+
+def cells_of(changes: list[str]) -> dict[str, str]:
+    if stray := [change for change in changes if "=" not in change]:
+        raise BadInput("cli.column_value", text=stray[0])
+    return dict(change.split("=", 1) for change in changes)
 
 
 @app.command(epilog="Example:  xuanpin label CUP-1 67b7c8f1000000000302bcc1 neutral")
@@ -91,33 +92,3 @@ def archive(product_id: ProductId, undo: Undo = False) -> None:
             term.say("cli.unarchived", product_id=product_id)
         else:
             term.say("cli.archived", product_id=product_id)
-
-
-@app.command(epilog="Example:  xuanpin searches CUP-1")
-def searches(
-    product_id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="Without one, the best ten. 不填则取前十名。")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """The Trends and Xiaohongshu searches that would fill a report's gaps. 还缺哪些搜索。"""
-    with terminal() as term:
-        from xuanpin.reports.searches import searches_for
-        from xuanpin.reports.service import ranking
-
-        ids = [product_id] if product_id else [row.product_id for row in ranking(term.ctx)[: running.SHOWN]]
-        found = [search for one in ids for search in searches_for(term.ctx, one)]
-        if as_json:
-            term.json(to_json({"searches": found}))
-            return
-        for search in found:
-            site = remark("cli.on_trends", market=search.market) if search.market else remark("cli.on_xiaohongshu")
-            fill = f"xuanpin edit {search.product_id} {search.column}="
-            code = "cli.search" if search.url else "cli.search_needs_words"
-            term.say(code, product_id=search.product_id, site=site, url=search.url, fill=fill)
-            if search.by_model:
-                term.say("cli.model_chose_words", words=search.words, fill=fill)
-        if found:
-            term.say("cli.save_searches")
-        else:
-            term.say("cli.no_searches")

@@ -27,6 +27,11 @@ def group(name: str) -> str:
     return _tag("group", name)
 
 
+def name(words: str) -> str:
+    """An id, ASIN, SKU or name, as a supplier or the seller may write it."""
+    return _tag("name", words)
+
+
 def mention(keyword: str) -> str:
     return _tag("mention", keyword)
 
@@ -52,7 +57,7 @@ def of_product(candidate: Candidate) -> dict[str, Scope]:
     """Each tag that brings a product evidence, and whether that evidence is its own or speaks for its kind."""
     own = {product(candidate.product_id), folder(candidate.product_id), *map(mention, candidate.keywords)}
     own |= {_tag(f"term-{market}", term) for market, term in candidate.trend_terms.items()}
-    own |= {_tag("quote", name) for name in candidate.names}
+    own |= set(map(name, candidate.names))
     if candidate.asin:
         own.add(product(candidate.asin))
     of_its_kind = {_tag("search", keyword) for keyword in candidate.keywords}

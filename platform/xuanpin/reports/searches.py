@@ -1,55 +1,92 @@
-"""The searches whose downloads would fill a report's gaps."""
+"""What to fetch next: the searches that would fill a report's gaps, most useful first."""
 
+from collections.abc import Iterator
 from typing import Literal
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
+
+from pydantic import Field
 
 from xuanpin.infra.context import AppContext
 from xuanpin.products.service import get_product
 from xuanpin.reports.service import get_report
-from xuanpin_contracts.base import Contract, Market
+from xuanpin_contracts.base import Contract, Market, Remark, remark
+
+Site = Literal["shopee", "lazada", "1688", "trends", "xiaohongshu"]
+Gap = Literal["rivals", "suppliers", "trend", "notes"]
+
+LONGEST_SEARCH = 40
+"""A longer name is a listing's title, which would find only that listing."""
+
+_COUNTRY_DOMAINS: dict[Market, str] = {"TH": "co.th", "VN": "vn", "MY": "com.my", "SG": "sg", "PH": "ph"}
+_SITES: dict[Site, tuple[Gap, str]] = {
+    "shopee": ("rivals", "https://shopee.{domain}/search?keyword={words}"),
+    "lazada": ("rivals", "https://www.lazada.{domain}/catalog/?q={words}"),
+    "1688": ("suppliers", "https://s.1688.com/selloffer/offer_search.htm?charset=utf8&keywords={words}"),
+    "trends": ("trend", "https://trends.google.com/trends/explore?date=today%205-y&geo={market}&q={words}"),
+    "xiaohongshu": ("notes", "https://www.xiaohongshu.com/search_result?keyword={words}"),
+}
 
 
 class Search(Contract):
-    """`words` is None until the sheet's `column` gives them: a title in another language would find nothing."""
+    """`words` is None until the sheet's `column` gives them."""
 
     product_id: str
-    source: Literal["trends", "xiaohongshu"]
+    finds: Gap
+    source: Site
     market: Market | None = None
+    site: Remark
     column: str
     words: str | None
     url: str | None
-    by_model: bool = False
+    by_model: bool = Field(False, description="A model chose the words, for the seller to check")
 
 
 def searches_for(ctx: AppContext, product_id: str) -> list[Search]:
-    """Those that would fill a gap, and those whose words a model chose, for the seller to check."""
-    product, report = get_product(ctx, product_id), get_report(ctx, product_id)
+    """Rivals come first, since no verdict is earned without them, and those of the best market before the rest."""
+    product, report, settings = get_product(ctx, product_id), get_report(ctx, product_id), ctx.settings
     sheet, chosen = product.candidate, product.model_words
-    judged = {trend.country for trend in report.trends if trend.direction != "unknown"}
-    searches = [
-        _on_trends(
-            product_id, market, (chosen.trend_terms | sheet.trend_terms).get(market), market in chosen.trend_terms
+    local = chosen.trend_terms | sheet.trend_terms
+    name = sheet.name if len(sheet.name or "") <= LONGEST_SEARCH else None
+    best = report.profit.market if report.profit else None
+    barred = {gate.market for gate in report.gates if gate.status == "blocked"}
+    markets = sorted((market for market in settings.markets if market not in barred), key=lambda market: market != best)
+
+    def on(site: Site, column: str, words: str | None, market: Market | None = None, by_model: bool = False) -> Search:
+        finds, address = _SITES[site]
+        domain = "com.ph" if (site, market) == ("lazada", "PH") else market and _COUNTRY_DOMAINS[market]
+        return Search(
+            product_id=product_id,
+            finds=finds,
+            source=site,
+            market=market,
+            site=remark(f"search.{site}", market=market),
+            column=column,
+            words=words,
+            url=words and address.format(domain=domain, market=market, words=quote(words, safe="")),
+            by_model=by_model,
         )
-        for market in ctx.settings.markets
-        if market not in judged or market in chosen.trend_terms
-    ]
-    by_model = {"keyword": chosen.keyword, "group": chosen.kind}
-    searches += [_on_xiaohongshu(product_id, column, words, True) for column, words in by_model.items() if words]
-    heard = report.sentiment
-    if not chosen.keyword and (not heard or heard.scope == "group" or heard.counted < ctx.settings.min_authors):
-        searches += [_on_xiaohongshu(product_id, "keyword", words, False) for words in sheet.keywords or [sheet.group]]
-    return searches
 
+    def rivals() -> Iterator[Search]:
+        surveyed = {each.market for each in report.competition if each.usable}
+        for market in (market for market in markets if market not in surveyed):
+            for site in ("shopee", "lazada"):
+                yield on(site, f"keyword_{market.lower()}", local.get(market) or name, market)
 
-def _on_trends(product_id: str, market: Market, term: str | None, by_model: bool) -> Search:
-    query = urlencode({"date": "today 5-y", "geo": market, "q": term}, quote_via=quote)
-    url = term and f"https://trends.google.com/trends/explore?{query}"
-    column = f"keyword_{market.lower()}"
-    return Search(
-        product_id=product_id, source="trends", market=market, column=column, words=term, url=url, by_model=by_model
-    )
+    def trends() -> Iterator[Search]:
+        judged = {trend.country for trend in report.trends if trend.direction != "unknown"}
+        for market in (market for market in markets if market not in judged or market in chosen.trend_terms):
+            # The name is no stand-in here: an index of Chinese searches in Thailand would mislead.
+            yield on("trends", f"keyword_{market.lower()}", local.get(market), market, market in chosen.trend_terms)
 
+    def notes() -> Iterator[Search]:
+        for column, words in {"keyword": chosen.keyword, "group": chosen.kind}.items():
+            if words:
+                yield on("xiaohongshu", column, words, by_model=True)
+        heard = report.sentiment
+        if not chosen.keyword and (not heard or heard.scope == "group" or heard.counted < settings.min_authors):
+            yield from (on("xiaohongshu", "keyword", words) for words in sheet.keywords or [sheet.group])
 
-def _on_xiaohongshu(product_id: str, column: str, words: str | None, by_model: bool) -> Search:
-    url = words and f"https://www.xiaohongshu.com/search_result?keyword={quote(words, safe='')}"
-    return Search(product_id=product_id, source="xiaohongshu", column=column, words=words, url=url, by_model=by_model)
+    suppliers = [] if report.cost or not markets else [on("1688", "name", name or sheet.group or chosen.kind)]
+    if any(each.usable for each in report.competition):  # One market is enough for a verdict, which now awaits a quote.
+        return [*suppliers, *rivals(), *trends(), *notes()]
+    return [*rivals(), *suppliers, *trends(), *notes()]

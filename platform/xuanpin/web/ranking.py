@@ -10,6 +10,7 @@ from xuanpin.reports import browse
 from xuanpin.reports.service import ranking_file
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, attachment
+from xuanpin_contracts.errors import BadInput
 from xuanpin_pipelines.report.ranking import VERDICT_ORDER
 
 CRISES_ON_TOP = 5
@@ -20,11 +21,11 @@ pages = Pages()
 
 
 @pages.get("/")
-def ranking_page(visit: Visit) -> Response:
+def ranking_page(visit: Visit, refused: BadInput | None = None) -> Response:
     ctx = visit.ctx
     sizes = browse.shelf_sizes(ctx)
     if not sizes["active"]:
-        return visit.show("welcome", sizes=sizes)
+        return visit.show("welcome", refused=refused, sizes=sizes)
     search = browse.RankingSearch(
         text=visit.query("q"),
         card=visit.query("card"),
@@ -35,6 +36,7 @@ def ranking_page(visit: Visit) -> Response:
     found, crises = browse.search_ranking(ctx, search, visit.number("page")), open_crises(ctx)
     return visit.show(
         "ranking",
+        refused=refused,
         page=found.page,
         verdicts={name: found.verdicts[name] for name in VERDICT_ORDER if found.verdicts[name]},
         cards=found.cards,

@@ -22,7 +22,9 @@ SESSION_COOKIE = "xuanpin_session"
 LANGUAGE_COOKIE = "xuanpin_lang"
 LANGUAGES: tuple[Language, ...] = ("zh", "en")
 
-ProductPage = Literal["products", "notes", "versions", "report-crisis", "watch", "archive", "downloads/products"]
+ProductPage = Literal[
+    "products", "sourcing", "notes", "versions", "report-crisis", "watch", "archive", "downloads/products"
+]
 
 
 def product_url(product_id: str, page: ProductPage = "products", **query: object) -> str:

@@ -92,7 +92,8 @@ def test_the_sellers_words_win_and_a_blank_cell_causes_no_second_call(model, ope
     row = {"sku": "FAN-1", "name": "Neck fan", "keyword": "", "keyword_th": "พัดลม", "keyword_vn": ""}
 
     def words():
-        return {search.column: (search.words, search.by_model) for search in searches_for(shop, "FAN-1")}
+        found = (search for search in searches_for(shop, "FAN-1") if search.finds in ("trend", "notes"))
+        return {search.column: (search.words, search.by_model) for search in found}
 
     give(shop, "sheet.csv", [row])
     model.script("words", FAN_WORDS | {"ms": "风扇"})

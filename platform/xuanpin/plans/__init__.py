@@ -1,0 +1,1 @@
+"""Purchase plans: drafted from the ranking, and kept once they are ordered."""

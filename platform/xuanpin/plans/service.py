@@ -1,0 +1,99 @@
+"""Drafting a purchase plan, and marking it as ordered."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+
+from sqlalchemy import Connection
+
+from xuanpin.infra.actor import actor
+from xuanpin.infra.context import AppContext
+from xuanpin.infra.database import take_turns
+from xuanpin.infra.digest import digest
+from xuanpin.plans import store as plans
+from xuanpin.plans.requests import PlanRequest, wishes_of
+from xuanpin.products import store as products
+from xuanpin.reports import store as reports
+from xuanpin_contracts.base import Remark, remark
+from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.plan import Plan, Wishes
+from xuanpin_contracts.report import RankingRow
+from xuanpin_pipelines.plan.planner import make_plan
+from xuanpin_pipelines.profit.trial import TRIAL_DAYS
+
+
+def draft_plan(ctx: AppContext, request: PlanRequest) -> Plan:
+    """From the reports as they are stored. It stores nothing."""
+    wishes = wishes_of(request, ctx.terms().rates)
+    with ctx.database.read() as connection:
+        return _draft(ctx, connection, wishes)
+
+
+def order_plan(ctx: AppContext, request: PlanRequest, seen: str | None = None) -> Plan:
+    """Keeps the plan with its forecast. With the digest that was `seen`, one that has changed since is refused."""
+    wishes = wishes_of(request, ctx.terms().rates)
+    with ctx.database.write() as connection:
+        take_turns(connection, "plans")
+        plan = _draft(ctx, connection, wishes)
+        if seen and seen != plan.digest:
+            raise BadInput("plan.changed")
+        if not plan.items:
+            raise BadInput("plan.nothing_to_order")
+        kept = {"ordered_at": datetime.now(UTC), "ordered_by": actor(), "left_out": ()}
+        return plans.add(connection, plan.model_copy(update=kept))
+
+
+def cancel_plan(ctx: AppContext, plan_id: int) -> None:
+    """As if it had never been ordered."""
+    with ctx.database.write() as connection:
+        take_turns(connection, "plans")
+        plans.get(connection, plan_id)
+        plans.cancel(connection, plan_id)
+
+
+def ordered_plans(ctx: AppContext) -> list[Plan]:
+    """Newest first."""
+    with ctx.database.read() as connection:
+        return plans.standing(connection)
+
+
+def get_plan(ctx: AppContext, plan_id: int) -> Plan:
+    with ctx.database.read() as connection:
+        return plans.get(connection, plan_id)
+
+
+def awaiting_reports(ctx: AppContext) -> list[str]:
+    """The products that a plan would leave out for want of a current report."""
+    with ctx.database.read() as connection:
+        behind = {product.product_id for product in reports.outdated(connection) if not product.archived}
+        return sorted(behind)
+
+
+def _draft(ctx: AppContext, connection: Connection, wishes: Wishes) -> Plan:
+    rows = [row for _, row in reports.ranked(connection, without_brands=ctx.settings.excluded_brands)]
+    for product_id in sorted({*wishes.pinned, *wishes.struck} - {row.product_id for row in rows}):
+        products.get(connection, product_id)
+        if product_id in wishes.pinned:
+            raise BadInput("plan.not_ranked", product_id=product_id)
+    earlier = plans.standing(connection)
+    plan = make_plan(rows, wishes, _on_order(earlier, rows))
+    unreported = reports.shelf_sizes(connection)["unreported"]
+    return plan.model_copy(
+        update={
+            # So that a second press of the button orders nothing twice.
+            "digest": digest(plan.digest, *(str(each.id) for each in earlier)),
+            "notes": (*plan.notes, remark("plan.note.unreported", n=unreported)) if unreported else plan.notes,
+        }
+    )
+
+
+def _on_order(earlier: Sequence[Plan], rows: Sequence[RankingRow]) -> dict[str, Remark]:
+    """What was ordered is not bought again until it has had its month on sale, unless a first order is selling out."""
+    selling = {row.product_id for row in rows if row.prospect and row.prospect.reorder}
+    now, held = datetime.now(UTC), {}
+    for plan in reversed(earlier):
+        assert plan.ordered_at
+        for item in plan.items:
+            until = plan.ordered_at + timedelta(days=(item.lead_days or 0) + TRIAL_DAYS)
+            if now < until and (item.reorder or item.product_id not in selling):
+                held[item.product_id] = remark("plan.out.ordered", id=plan.id, at=plan.ordered_at, units=item.units)
+    return held
