@@ -47,6 +47,7 @@ class Call:
     instructions: str
     data: object
     authorization: str | None
+    options: dict
 
 
 class FakeModel:
@@ -85,9 +86,9 @@ class FakeModel:
         return [call.data for call in self.calls if call.seat == seat]
 
     def answer(self, path, body, authorization):
-        instructions, data = (message["content"] for message in body["messages"])
+        instructions, data = (message["content"] for message in body.pop("messages"))
         seat = next((seat for opening, seat in SEATS.items() if instructions.startswith(opening)), instructions)
-        self.calls.append(Call(seat, instructions, json.loads(data), authorization))
+        self.calls.append(Call(seat, instructions, json.loads(data), authorization, body))
         if path != "/v1/chat/completions" or not self._steps[seat]:
             self._unscripted.append((path, seat))
             return Answer(400)

@@ -51,6 +51,8 @@ class Product:
     monthly_sales: int = 2000
     package_grams: int = 350
     brand: str | None = None
+    rated_days_ago: int = 0
+    sold_days_ago: int = 0
 
 
 @dataclass
@@ -62,6 +64,7 @@ class Post:
     published_at: datetime
     author: str | None = None
     likes: int = 0
+    video: bool = False
 
 
 @dataclass
@@ -78,6 +81,7 @@ class FakeSources:
         self.trends = {}  # weekly values, the last being this week's, by (term, country)
         self.regions = {}  # {region: value} by (term, country)
         self.notes = {}  # posts by keyword
+        self.followers = {}  # by author
         self.comments = {}  # posts by note id
         self.rates = {
             "CNY": 1,
@@ -145,7 +149,9 @@ class FakeSources:
                 history[17] = [earlier, product.reviews_a_month_ago, now, product.reviews]
             found |= {"productType": 0, "title": product.title, "csv": history, "lastUpdate": now}
             found |= {"packageWeight": product.package_grams, "monthlySold": product.monthly_sales}
-            found |= {"brand": product.brand}
+            rated = now - (0 if "offers" in call.query else product.rated_days_ago) * 1440
+            found |= {"brand": product.brand, "lastRatingUpdate": rated}
+            found |= {"lastSoldUpdate": now - product.sold_days_ago * 1440}
         body = gzip.compress(json.dumps(tokens | {"products": [found]}).encode())
         return Answer(body=body, headers={"Content-Encoding": "gzip"})
 
@@ -192,6 +198,14 @@ class FakeSources:
     def _tikhub(self, call):
         if call.headers.get("authorization") != f"Bearer {KEYS['tikhub']}":
             return Answer(401, {"detail": {"code": 401, "message": "Invalid API token"}})
+        if call.path.endswith("/get_user_info"):
+            return tikhub_answer({"fans": self.followers.get(call.query["user_id"], 12)})
+        if call.path.endswith("_note_detail"):
+            (post,) = {
+                p.id: p for posts in self.notes.values() for p in posts if p.id == call.query["note_id"]
+            }.values()
+            note = note_card(post)["note"] | {"desc": post.text}
+            return tikhub_answer([note] if "video" in call.path else [{"note_list": [note]}])
         if call.path.endswith("/search_notes"):
             posts, more = _page(self.notes.get(call.query["keyword"], []), int(call.query["page"]) - 1)
             page = {"items": [note_card(post) for post in posts], "search_id": "s1", "search_session_id": "v1"}
@@ -214,7 +228,8 @@ def tikhub_answer(page):
 
 
 def note_card(post):
-    note = {"id": post.id, "title": "", "desc": post.text, "liked_count": post.likes, "user": _user(post)}
+    note = {"id": post.id, "title": "", "desc": post.text[:60], "liked_count": post.likes, "user": _user(post)}
+    note["type"] = "video" if post.video else "normal"
     return {"model_type": "note", "note": note | {"timestamp": int(post.published_at.timestamp())}}
 
 

@@ -34,7 +34,7 @@ class LiveSettings(Contract):
     serpapi_calls_per_minute: PerMinute = Field(30, description="The most calls a minute to SerpApi, for each process")
     tikhub_calls_per_minute: PerMinute = Field(120, description="The most calls a minute to TikHub, for each process")
     source_timeout_seconds: float = Field(30, gt=0, le=300, description="The longest that one call may take in all")
-    paid_calls_per_day: int = Field(200, ge=0, description="The most calls a day to each paid source, retries included")
+    paid_calls_per_day: int = Field(200, ge=0, description="The most calls a day to each paid source that it may bill")
 
     listing_fresh_hours: Hours = Field(24, description="How long a stored listing is used before it is fetched again")
     trends_fresh_hours: Hours = Field(168, description="How long a stored trend is used before it is fetched again")
@@ -43,17 +43,23 @@ class LiveSettings(Contract):
 
     poll_minutes: float = Field(60, gt=0, le=1440, description="How often Xiaohongshu is polled for a watched product")
     poll_pages: int = Field(3, ge=1, le=50, description="The most pages of notes, or of comments, in one poll")
+    poll_details: int = Field(
+        10, ge=0, le=1000, description="The most whole texts and follower counts that one poll asks for, a call each"
+    )
 
 
 class Fault(SourceFailed):
     """One failed attempt, in our own words: a library's error holds the request, and so the key.
 
     `later` is for a fault that may pass, but not at once. `pause` is the seconds for which the service is left alone.
+    A `free` attempt was turned away, and no vendor bills it.
     """
 
-    def __init__(self, cause: Remark, retry: Literal["now", "later", "never"] = "never", pause: float = 0) -> None:
+    def __init__(
+        self, cause: Remark, retry: Literal["now", "later", "never"] = "never", pause: float = 0, *, free: bool = False
+    ) -> None:
         super().__init__(cause)
-        self.retry, self.pause = retry, pause
+        self.retry, self.pause, self.free = retry, pause, free
 
 
 class NothingFound(SourceFailed):
@@ -66,3 +72,6 @@ class Poll(Contract):
     notes: tuple[Note, ...]
     start: AwareDatetime | None
     end: AwareDatetime
+    cut: dict[str, str] = Field(
+        default_factory=dict, description="For each note that is cut short, its whole text's route"
+    )

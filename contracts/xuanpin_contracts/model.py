@@ -47,7 +47,7 @@ def ask_json(model: ChatModel, instructions: str, data: object, expected: type[R
 
 
 class ModelSettings(Contract):
-    model: str | None = Field(None, description="A language model's name, such as deepseek-chat; without it, none")
+    model: str | None = Field(None, description="A language model's name, such as deepseek-flash; without it, none")
     model_base_url: Address | None = Field(None, description="Its OpenAI-compatible address, less /chat/completions")
     model_api_key: SecretStr | None = Field(None, description="Its key; a local server needs none")
     model_timeout_seconds: float = Field(60, gt=0, le=3600, description="The longest that one call may take in all")

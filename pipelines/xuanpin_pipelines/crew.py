@@ -1,6 +1,11 @@
 """The CrewAI backbone: one fresh sequential crew a product. A shared crew would mix products up without an error."""
 
+# ruff: noqa: E402
 import os
+import tempfile
+
+from crewai_core import settings as _crewai_settings
+from crewai_core.token_manager import TokenManager
 
 # CrewAI reads these when it is imported. It would otherwise report home, and load any .env file that it finds.
 os.environ.update(
@@ -8,7 +13,13 @@ os.environ.update(
     CREWAI_TRACING_ENABLED="false",
     CREWAI_DISABLE_VERSION_CHECK="true",
     PYTHON_DOTENV_DISABLED="true",
+    CREWAI_STORAGE_DIR=tempfile.gettempdir(),  # Nothing is stored, but the folder would be made in HOME.
 )
+# It would also keep settings and a key for its cloud in HOME, which a service may be unable to write. Changing HOME
+# for the import would mislead other threads, such as the one that opens the browser.
+_crewai_settings.get_writable_config_path = lambda: None
+TokenManager._read_secure_file = lambda *_: None  # type: ignore[method-assign]
+TokenManager._atomic_create_secure_file = lambda *_: True  # type: ignore[method-assign]
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, nullcontext

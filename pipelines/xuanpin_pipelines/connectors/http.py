@@ -31,7 +31,7 @@ FAILURES_BEFORE_A_PAUSE, FAILURES_PAUSE_SECONDS = 3, 300
 
 
 class Ledger(Protocol):
-    def paying(self, source: str) -> AbstractContextManager[object]:
+    def paying(self, source: str, share: float) -> AbstractContextManager[object]:
         """The meter of a paid source."""
 
     def answered(self, source: str, error: Remark | None) -> None: ...
@@ -50,7 +50,7 @@ class Http:
         self._wire.close()
 
     def get(self, service: Service, path: str, params: Mapping[str, str], read: Read[T], deadline: Deadline) -> T:
-        meter = partial(self._ledger.paying, service.name) if service.paid else nullcontext
+        meter = partial(self._ledger.paying, service.name, service.cap_share) if service.paid else nullcontext
         return self.call(service, service.request(path, params), read, deadline, meter)
 
     def call(self, service: Service, request: httpx.Request, read: Read[T], deadline: Deadline, meter: Meter) -> T:

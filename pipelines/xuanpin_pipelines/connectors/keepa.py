@@ -1,8 +1,10 @@
 """Amazon listings, with their review history, from Keepa."""
 
+from contextlib import suppress
+
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.deadline import Deadline
-from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.errors import BadInput, OutOfTime, SourceFailed
 from xuanpin_contracts.evidence import Listing
 from xuanpin_contracts.live import Fault, NothingFound
 from xuanpin_pipelines.connectors.http import Http
@@ -42,7 +44,13 @@ def fetch_listing(http: Http, asin: str, site: str, deadline: Deadline) -> Listi
         raise NothingFound("source.asin_not_returned", asin=asin)
 
     # Without `rating`, the rating and the review count are left out.
-    return http.get(keepa, "/product", {"domain": str(DOMAINS[site]), "asin": asin, "rating": "1"}, read, deadline)
+    query = {"domain": str(DOMAINS[site]), "asin": asin, "rating": "1"}
+    listing = http.get(keepa, "/product", query, read, deadline)
+    if listing.review_count is None:
+        # Those are only what Keepa has stored. Asking for offers, which takes more tokens, has it look again.
+        with suppress(SourceFailed, OutOfTime):
+            return http.get(keepa, "/product", query | {"offers": "20"}, read, deadline)
+    return listing
 
 
 def _fault_of(keepa: Service, reply: Reply) -> Fault:

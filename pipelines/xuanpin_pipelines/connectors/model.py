@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
@@ -14,21 +13,19 @@ from xuanpin_pipelines.connectors.service import Service, refusal
 from xuanpin_pipelines.connectors.wire import Reply
 
 ROUTE = "/chat/completions"
+NO_THINKING = {"thinking": {"type": "disabled"}}
 
-
-@dataclass(frozen=True)
-class Quirks:
-    length_field: str = "max_tokens"
-    options: dict[str, Any] = field(default_factory=lambda: {"temperature": 0})
-
-
-# Thinking is turned off where a vendor has a switch: it would spend the reply's tokens before the answer began.
-QUIRKS = {
-    # Its reasoning models refuse both `max_tokens` and a temperature.
-    r"api\.openai\.com": Quirks("max_completion_tokens", {}),
-    r"api\.deepseek\.com": Quirks(options={"temperature": 0, "thinking": {"type": "disabled"}}),
+# By "host model", and the first that fits. Thinking is turned off where it can be: it would spend the reply's tokens.
+QUIRKS: dict[str, dict[str, Any]] = {
+    r"api\.deepseek\.com .*": {"temperature": 0, **NO_THINKING},
     # Qwen3 refuses to think unless the reply is streamed.
-    r"dashscope(-\w+)?\.aliyuncs\.com": Quirks(options={"temperature": 0, "enable_thinking": False}),
+    r"([\w.-]+\.)?(dashscope(-\w+)?|maas)\.aliyuncs\.com .*": {"temperature": 0, "enable_thinking": False},
+    # Kimi's temperatures are fixed. K2.7 refuses the switch, and K3 always thinks.
+    r"api\.moonshot\.(cn|ai) kimi-k2\.[56].*": NO_THINKING,
+    r"api\.moonshot\.(cn|ai) kimi-k3.*": {"reasoning_effort": "low"},
+    r"api\.moonshot\.(cn|ai) .*": {},
+    r"(.*:11434|ollama\.com) .*": {"temperature": 0, "reasoning_effort": "none"},
+    r".*": {"temperature": 0},
 }
 
 
@@ -80,8 +77,12 @@ def complete(
 
 def options(settings: ModelSettings) -> dict[str, Any]:
     host = str(settings.model_base_url).split("/")[2].lower()
-    quirks = next((quirks for pattern, quirks in QUIRKS.items() if re.fullmatch(pattern, host)), Quirks())
-    return {quirks.length_field: settings.model_reply_tokens, **quirks.options}
+    if host == "api.openai.com":  # Its reasoning models refuse both `max_tokens` and a temperature.
+        return {"max_completion_tokens": settings.model_reply_tokens}
+    quirks = next(
+        QUIRKS[pattern] for pattern in QUIRKS if re.fullmatch(pattern, f"{host} {settings.model}", re.I | re.S)
+    )
+    return {"max_tokens": settings.model_reply_tokens, **quirks}
 
 
 def _read(reply: Reply) -> Completion:

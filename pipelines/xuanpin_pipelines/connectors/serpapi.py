@@ -4,9 +4,9 @@ from typing import TypeVar
 
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.evidence import RegionInterest, TrendSeries
-from xuanpin_contracts.live import NothingFound
+from xuanpin_contracts.live import Fault, NothingFound
 from xuanpin_pipelines.connectors.http import Http
-from xuanpin_pipelines.connectors.service import Service, complaint, refusal
+from xuanpin_pipelines.connectors.service import Service, account_fault, complaint, refusal, status_fault
 from xuanpin_pipelines.connectors.wire import Reply
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers.google_trends import read_serpapi
@@ -14,6 +14,8 @@ from xuanpin_pipelines.files.readers.google_trends import read_serpapi
 R = TypeVar("R", TrendSeries, RegionInterest)
 
 NO_RESULTS = "hasn't returned any results"
+NO_CREDIT = "run out of searches"
+HOURLY_LIMIT_PAUSE_SECONDS = 900
 
 
 def fetch_trend(http: Http, term: str, country: str, deadline: Deadline) -> TrendSeries:
@@ -37,6 +39,7 @@ def _search(http: Http, term: str, country: str, params: dict[str, str], deadlin
         paid=True,
         key=settings.serpapi_api_key,
         key_param="api_key",
+        fault_of=_fault_of,
     )
     # A comma would make two terms of one.
     query = {"engine": "google_trends", "q": " ".join(term.replace(",", " ").split()), "geo": country, **params}
@@ -51,3 +54,12 @@ def _search(http: Http, term: str, country: str, params: dict[str, str], deadlin
         return [record.model_copy(update={"term": term, "country": country}) for record in records] or None
 
     return http.get(serpapi, "/search.json", query, read, deadline)
+
+
+def _fault_of(serpapi: Service, reply: Reply) -> Fault:
+    """A 429 is an empty account or the hour's limit, and a quick retry mends neither."""
+    if reply.status != 429:
+        return status_fault(serpapi, reply)
+    if NO_CREDIT in complaint(reply.document):
+        return account_fault(serpapi, reply)
+    return status_fault(serpapi, reply, reply.retry_after or HOURLY_LIMIT_PAUSE_SECONDS)

@@ -37,17 +37,17 @@ def status_fault(service: "Service", reply: Reply, wait: float = 0) -> Fault:
     """`wait` is for a vendor that asks for one in a way of its own."""
     if reply.status in ACCOUNT_STATUSES and (service.paid or service.key):
         return account_fault(service, reply)
-    cause = remark("source.failed", detail=_detail(reply))
+    cause, free = remark("source.failed", detail=_detail(reply)), httpx.codes.is_client_error(reply.status)
     if not reply.is_passing:
-        return Fault(cause)
+        return Fault(cause, free=free)
     if wait := wait or reply.retry_after:
         cause = remark("source.asked_to_wait", cause=cause, seconds=round(wait))
-    return Fault(cause, "now", wait)
+    return Fault(cause, "now", wait, free=free)
 
 
 def account_fault(service: "Service", reply: Reply) -> Fault:
     cause = remark("source.refused", detail=_detail(reply), key_setting=service.setting("API_KEY"))
-    return Fault(cause, pause=ACCOUNT_PAUSE_SECONDS)
+    return Fault(cause, pause=ACCOUNT_PAUSE_SECONDS, free=True)
 
 
 def _detail(reply: Reply) -> str:
@@ -70,6 +70,8 @@ class Service:
     fault_of: Callable[["Service", Reply], Fault | None] = status_fault
     """Judges any status but 200. None lets the reply be read."""
     title: str | None = None
+    cap_share: float = 1
+    """How much of the day's paid calls may be spent before this one is refused."""
 
     def failure(self, cause: Remark, kind: type[SourceFailed] = SourceFailed) -> SourceFailed:
         return kind("error.about", subject=self.title or self.name, causes=[cause])

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -12,14 +13,20 @@ from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.evidence import Note
 from xuanpin_contracts.live import Fault, Poll
 from xuanpin_pipelines.connectors.http import Http
-from xuanpin_pipelines.connectors.service import NOT_UNDERSTOOD, Service, refusal
+from xuanpin_pipelines.connectors.service import NOT_UNDERSTOOD, Service, complaint, refusal, status_fault
 from xuanpin_pipelines.connectors.wire import Reply
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers.notes import notes_from_json
+from xuanpin_pipelines.files.tables.documents import objects_within
 
 API = "/api/v1/xiaohongshu/app_v2"
 SUCCESS_CODES = (None, 0, 200, "0", "200")
 NO_MORE = (False, "false", "0")
+PLEASE_RETRY = "Request failed. Please retry"
+CUT_FROM = 55
+"""A search gives about 60 characters of a note's body."""
+DETAILS_CAP_SHARE = 0.5
+"""Details stop at half of the day's paid calls, so that in a burst they cannot leave none for the polls."""
 
 Page = dict[str, Any]
 
@@ -32,6 +39,7 @@ def search_notes(http: Http, keyword: str, known: Collection[str], deadline: Dea
     tikhub, began = _service(http), datetime.now(UTC)
     params = {"keyword": keyword, "sort_type": "time_descending", "time_filter": "不限"}
     found: dict[str, Note] = {}
+    cut: dict[str, str] = {}
 
     def read(reply: Reply) -> tuple[Page, list[Note]]:
         page = _page(reply, "items")
@@ -39,6 +47,9 @@ def search_notes(http: Http, keyword: str, known: Collection[str], deadline: Dea
         notes = _notes([card for card in page["items"] if card.get("model_type", "note") == "note"])
         if known and not (notes or found):
             raise Fault(remark("source.empty_search"))
+        for entry in objects_within(page["items"]):
+            if len(str(entry.get("desc", ""))) >= CUT_FROM:
+                cut[str(entry.get("id"))] = f"get_{'video' if entry.get('type') == 'video' else 'image'}_note_detail"
         return page, notes
 
     for number in range(1, http.settings.poll_pages + 1):
@@ -49,7 +60,7 @@ def search_notes(http: Http, keyword: str, known: Collection[str], deadline: Dea
         if caught_up or not new or page.get("has_more") in NO_MORE:
             break
         params |= _texts(page, "search_id", "search_session_id")
-    return Poll(notes=tuple(found.values()), start=_covered_from(list(found.values()), began), end=began)
+    return Poll(notes=tuple(found.values()), start=_covered_from(list(found.values()), began), end=began, cut=cut)
 
 
 def fetch_comments(http: Http, note_id: str, known: Collection[str], deadline: Deadline) -> list[Note]:
@@ -72,11 +83,39 @@ def fetch_comments(http: Http, note_id: str, known: Collection[str], deadline: D
     return list(found.values())
 
 
+def whole_text(http: Http, note: Note, route: str, deadline: Deadline) -> str:
+    def read(reply: Reply) -> str:
+        # The two routes wrap the note differently, and a video comes with others that are recommended.
+        entries = [entry for entry in objects_within(reply.document) if entry.get("id") == note.id and "desc" in entry]
+        if not entries:
+            raise refusal(reply.document)
+        return max(note.text, _notes(entries[:1])[0].text, key=len)
+
+    return http.get(_for_details(http), f"{API}/{route}", {"note_id": note.id}, read, deadline)
+
+
+def followers(http: Http, author: str, deadline: Deadline) -> int:
+    def read(reply: Reply) -> int | None:
+        counts = (str(entry.get("fans", "")) for entry in objects_within(reply.document))
+        return next((int(count) for count in counts if count.isdecimal() and len(count) < 12), None)
+
+    return http.get(_for_details(http), f"{API}/get_user_info", {"user_id": author}, read, deadline)
+
+
 def _service(http: Http) -> Service:
     settings = http.settings
-    return Service(
-        "TikHub", settings.tikhub_base_url, settings.tikhub_calls_per_minute, paid=True, key=settings.tikhub_api_key
-    )
+    address, per_minute = settings.tikhub_base_url, settings.tikhub_calls_per_minute
+    return Service("TikHub", address, per_minute, paid=True, key=settings.tikhub_api_key, fault_of=_fault_of)
+
+
+def _for_details(http: Http) -> Service:
+    return replace(_service(http), cap_share=DETAILS_CAP_SHARE)
+
+
+def _fault_of(tikhub: Service, reply: Reply) -> Fault:
+    """A failure upstream is a 400 that asks for a retry. So is a bad parameter, which the few attempts bound."""
+    fault = status_fault(tikhub, reply)
+    return Fault(fault.remark, "now", free=True) if complaint(reply.document).startswith(PLEASE_RETRY) else fault
 
 
 def _read_comments(reply: Reply) -> tuple[Page, list[Note]]:

@@ -1,7 +1,7 @@
 """Fetching the evidence that is stale. All of it goes through `ingest`."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from xuanpin.evidence.ingest import Delivery, Owner, ingest
@@ -25,6 +25,8 @@ from xuanpin_pipelines.trends.judge import day_of
 
 DEFAULT_SITE = "amazon.com"
 NOTES_WITH_COMMENTS = 2
+EMPTY_TREND_DOUBTED_FOR = timedelta(hours=2)
+"""SerpApi gives the same answer from its cache for an hour."""
 
 
 @dataclass(frozen=True)
@@ -127,9 +129,10 @@ class Fetcher:
         def regions(deadline: Deadline, _: str) -> None:
             store("regions", fetch_regions(outbound.http, term, market, deadline))
 
-        attempt = self.calls.run(CachedCall(digest("trend", place), fresh_for), series)
+        call = CachedCall(digest("trend", place), fresh_for, doubt_nothing_for=EMPTY_TREND_DOUBTED_FOR)
+        attempt = self.calls.run(call, series)
         if attempt and attempt.outcome == "done":
-            self.calls.run(CachedCall(digest("regions", place), fresh_for), regions)
+            self.calls.run(replace(call, key=digest("regions", place)), regions)
         return attempt
 
     def _fetch_comments(self, note_id: str, known: Collection[str], fresh_for: timedelta) -> Attempt | None:

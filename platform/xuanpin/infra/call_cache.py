@@ -36,6 +36,8 @@ class CachedCall:
     """None: a good answer stands until the subject changes."""
     subject: str = ""
     retry_after: timedelta = timedelta(minutes=15)
+    doubt_nothing_for: timedelta | None = None
+    """For a source that sometimes finds nothing in error: it is believed only if it says so again this much later."""
 
 
 def setup_digest(settings: Settings) -> str:
@@ -108,7 +110,8 @@ class CallCache:
             deadline.check()
             ending = {"kept": work(deadline, kept) or ""}
         except (NothingFound, ReplyRefused) as error:
-            ending = {"outcome": "nothing", "cause": error.remark}
+            doubt = None if last and last.outcome == "nothing" else call.doubt_nothing_for
+            ending = {"outcome": "nothing", "cause": error.remark, "retry_at": doubt and now + doubt}
         except (SourceFailed, ModelFailed, OutOfTime) as error:
             wait = _AFTER_PUTTING_OFF if isinstance(error, PutOff) else call.retry_after
             ending = {"outcome": "failed", "cause": error.remark, "retry_at": datetime.now(UTC) + wait}

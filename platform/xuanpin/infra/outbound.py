@@ -17,6 +17,7 @@ from xuanpin.infra.settings import Settings
 from xuanpin_contracts.base import Remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.errors import SourceFailed
+from xuanpin_contracts.live import Fault
 
 if TYPE_CHECKING:
     from xuanpin_pipelines.connectors.http import Http
@@ -84,9 +85,15 @@ class Outbound:
             spending.note_answer(connection, source, error)
 
     @contextmanager
-    def paying(self, source: str) -> Iterator[None]:
-        cap = self._settings.paid_calls_per_day
+    def paying(self, source: str, share: float) -> Iterator[None]:
+        cap, day = int(self._settings.paid_calls_per_day * share), self.today()
         with self._database.write() as connection:
-            if not spending.reserve(connection, source, self.today(), cap):
+            if not spending.reserve(connection, source, day, cap):
                 raise SourceFailed("source.day_limit", source=source, cap=cap)
-        yield
+        try:
+            yield
+        except Fault as fault:
+            if fault.free:
+                with self._database.write() as connection:
+                    spending.correct(connection, source, day, calls=-1)
+            raise

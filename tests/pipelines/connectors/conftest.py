@@ -26,7 +26,7 @@ def reserved():
 @pytest.fixture
 def connect(sources, reserved):
     def client(reserve=reserved.append, **changes):
-        ledger = SimpleNamespace(paying=lambda source: nullcontext(reserve(source)), answered=lambda *_: None)
+        ledger = SimpleNamespace(paying=lambda source, _: nullcontext(reserve(source)), answered=lambda *_: None)
         return stack.enter_context(closing(Http(LiveSettings(**sources.settings(**changes)), ledger)))
 
     with ExitStack() as stack:

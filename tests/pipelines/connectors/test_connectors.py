@@ -198,3 +198,30 @@ def test_rates_in_error_on_another_base_or_from_the_future_are_refused(sources, 
     assert str(rates.fetch_rates(http, deadline).as_of) == "2025-06-15"
     with pytest.raises(SourceFailed):
         rates.fetch_rates(http, deadline)
+
+
+def test_a_rating_that_keepa_last_saw_long_ago_is_refreshed_or_else_unknown(sources, http, deadline):
+    sources.products[ASIN] = Product("Fan", rated_days_ago=400)
+    assert keepa.fetch_listing(http, ASIN, "amazon.com", deadline).rating == 4.5
+    assert ["offers" in call.query for call in sources.calls()] == [False, True]
+    sources.fail("keepa", None, Answer(400))
+    listing = keepa.fetch_listing(http, ASIN, "amazon.com", deadline)
+    assert (listing.title, listing.rating, listing.review_count) == ("Fan", None, None)
+
+
+@pytest.mark.parametrize(("days", "sales"), [(3, 2000), (200, None)])
+def test_old_sales_do_not_pass_as_current(sources, http, deadline, days, sales):
+    sources.products[ASIN] = Product("Fan", sold_days_ago=days)
+    assert keepa.fetch_listing(http, ASIN, "amazon.com", deadline).monthly_sales == sales
+
+
+@pytest.mark.parametrize(
+    ("said", "told"),
+    [("Your account has run out of searches.", "account's balance"), ("Hourly throughput exceeded", "wait of 900 s")],
+)
+def test_serpapis_429_pauses_it_at_the_first_call(sources, http, deadline, said, told):
+    sources.fail("serpapi", Answer(429, {"error": said}))
+    for _ in range(2):
+        with pytest.raises(SourceFailed, match=told):
+            serpapi.fetch_trend(http, "fan", "TH", deadline)
+    assert len(sources.calls()) == 1

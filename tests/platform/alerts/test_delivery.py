@@ -12,6 +12,8 @@ from xuanpin.alerts import service as status
 from xuanpin.alerts.delivery import ATTEMPTS, deliver, due, prune
 from xuanpin.locales.words import Words
 
+RESET = "x-ogw-ratelimit-reset"
+
 
 def outcomes(shop):
     return [(alert.status, alert.attempts) for alert in reversed(status.record(shop, 100))]
@@ -52,7 +54,13 @@ def test_retries_end(listen, open_shop, skip_ahead):
 
 @pytest.mark.parametrize(
     ("kind", "status_code", "body"),
-    [(Endpoint, 307, b""), (Endpoint, 404, b""), (WeCom, 200, {"errcode": 93000}), (Feishu, 200, b"<html>")],
+    [
+        (Endpoint, 307, b""),
+        (Endpoint, 404, b""),
+        (WeCom, 200, {"errcode": 93000}),
+        (Feishu, 200, b"<html>"),
+        (Feishu, 400, {"code": 9499, "msg": "Bad Request"}),
+    ],
 )
 def test_a_lasting_failure_is_not_retried_and_holds_nothing_up(kind, status_code, body, listen, open_shop):
     receiver, shop = listen(kind), open_shop()
@@ -69,7 +77,11 @@ def test_a_lasting_failure_is_not_retried_and_holds_nothing_up(kind, status_code
         (Endpoint, (429, b"", {"Retry-After": "soon"}), 60),
         (Endpoint, (429, b"", {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}), 3600),
         (Feishu, (200, {"code": 11232}, {}), 60),
+        (Feishu, (400, {"code": 9499, "msg": "too many request", "data": {}}, {}), 60),
+        (Feishu, (400, {"code": 99991400, "msg": "request trigger frequency limit"}, {RESET: 52}), 52),
+        (Feishu, (429, {"code": 99991400, "msg": "request trigger frequency limit"}, {RESET: 31}), 31),
         (DingTalk, (200, {"errcode": 130101}, {}), 600),
+        (DingTalk, (200, {"errcode": 660026, "errmsg": "sending too many messages per minute"}, {}), 600),
         (WeCom, (200, {"errcode": 45009}, {}), 60),
     ],
 )

@@ -85,8 +85,25 @@ def test_nothing_found_is_said_and_not_paid_for_again(online, sources):
     report = report_on(shop, "B0UNKNOWN1")
     assert notices(report) == {("live.not_fetched", what) for what in ("listing", "trend", "notes")}
     calls = len(sources.calls())
-    let_time_pass(shop, hours=12)
-    assert (report_on(shop, "B0UNKNOWN1").version, len(sources.calls())) == (1, calls)
+    for _ in range(2):
+        let_time_pass(shop, hours=6)
+        assert (report_on(shop, "B0UNKNOWN1").version, len(sources.calls())) == (
+            1,
+            calls + 1,
+        )  # One more for the trend.
+
+
+def test_a_trend_that_serpapi_missed_in_passing_is_there_hours_later(online, sources):
+    shop = online()
+    give(shop, "sheet.csv", [FAN])
+    empty = {
+        "search_metadata": {"status": "Success"},
+        "error": "Google Trends hasn't returned any results for this query.",
+    }
+    sources.fail("serpapi", Answer(body=empty))
+    assert not report_on(shop).trends
+    let_time_pass(shop, hours=3)
+    assert report_on(shop).trends
 
 
 def test_a_failing_source_falls_back_to_dated_evidence_in_one_version_until_it_mends(online, sources, tmp_path):

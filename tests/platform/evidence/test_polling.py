@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from fake_sources import Answer
+from fake_sources import Answer, Post
 from job_cases import jobs
 from live_cases import burst, let_time_pass, posts, row_counts
 from servers import until
@@ -12,6 +12,7 @@ from shops import CUP, MAT, give
 from xuanpin.crises.service import open_crisis
 from xuanpin.evidence.polling import due_polls, poll
 from xuanpin.evidence.store import notes
+from xuanpin.ops.sources import source_states
 from xuanpin.products.service import set_watched
 from xuanpin.reports.edits import edit_product
 from xuanpin.reports.service import awaiting_reassessment, get_report
@@ -90,3 +91,56 @@ def test_a_burst_on_the_polled_source_ends_in_a_reassessment_with_nobody_asking(
     assert report.reassessment.negative_notes >= 30
     stored_jobs = repr([vars(job) for job in jobs(shop)])
     assert "poll" in stored_jobs and "s3cret" not in stored_jobs
+
+
+LONG_OPENING = "周末和朋友一起去郊外露营，天气很好，一路上聊了很多以前上学时候的事情，" * 2
+PLEASE_RETRY = Answer(400, {"detail": {"code": 400, "message": "Request failed. Please retry. You won't be charged."}})
+
+
+def own_notes(shop):
+    with shop.database.read() as connection:
+        return {note.id: note for note in notes.of_product(connection, "CUP-1")}
+
+
+def paid_calls(shop):
+    return next(state.calls_today for state in source_states(shop) if state.name == "TikHub")
+
+
+def test_tikhubs_passing_400_is_tried_again_a_few_times_and_not_counted_as_paid(shop, sources):
+    sources.fail("tikhub", PLEASE_RETRY, PLEASE_RETRY)
+    poll(shop, "CUP-1")
+    assert (len(own_notes(shop)), len(sources.calls()), paid_calls(shop)) == (50, 5, 3)
+    sources.fail("tikhub", *[PLEASE_RETRY] * 9)
+    poll_later(shop)
+    assert (len(sources.calls()), paid_calls(shop)) == (8, 3)
+
+
+@pytest.mark.parametrize("video", [False, True])
+def test_a_keyword_and_a_hazard_past_the_cut_are_found_with_the_authors_followers(shop, sources, video):
+    post = Post("a" * 24, f"{LONG_OPENING}结果我的{WORD}漏水，把我的手烫伤了", datetime.now(UTC), "star", video=video)
+    sources.notes[WORD], sources.followers["star"] = [post], 80_000
+    poll(shop, "CUP-1")
+    post.likes = 5
+    poll_later(shop)
+    note = own_notes(shop)[post.id]
+    assert (note.text, bool(note.hazards), note.followers, note.likes) == (post.text, True, 80_000, 5)
+    detail = "get_video_note_detail" if video else "get_image_note_detail"
+    routes = [call.path.rpartition("/")[2] for call in sources.calls()]
+    assert routes == ["search_notes", detail, "get_user_info", "search_notes"]
+
+
+@pytest.mark.parametrize(("limit", "calls"), [({"poll_details": 2}, 3), ({"paid_calls_per_day": 8}, 4)])
+def test_details_are_bounded_and_leave_calls_for_later_polls(shop, online, sources, limit, calls):
+    sources.notes[WORD] = posts(WORD, 15, LONG_OPENING)
+    frugal = online(**limit)
+    poll(frugal, "CUP-1")
+    assert (len(own_notes(shop)), len(sources.calls())) == (15, calls)
+    poll_later(frugal)
+    assert len(sources.calls()) == calls + 1
+
+
+def test_a_detail_that_fails_does_not_cost_the_poll(shop, sources):
+    sources.notes[WORD] = posts(WORD, 15, LONG_OPENING)
+    sources.fail("tikhub", None, Answer(404))
+    poll(shop, "CUP-1")
+    assert (len(own_notes(shop)), len(covered(shop)), len(sources.calls())) == (15, 1, 2)

@@ -3,6 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import httpx
 import pytest
 
 from fake_model import KEY, TOKENS_A_CALL, completion
@@ -13,8 +14,8 @@ from xuanpin.ops.sources import source_states
 from xuanpin_contracts.crisis import Usage
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.errors import BadInput, OutOfTime
-from xuanpin_contracts.model import ModelFailed, ModelSettings
-from xuanpin_pipelines.connectors.model import options
+from xuanpin_contracts.model import ModelFailed
+from xuanpin_pipelines.connectors.wire import Wire
 
 
 def ask(allowance, seconds=60):
@@ -109,17 +110,39 @@ def test_the_days_limit_holds_across_workers(each_database, model, open_shop):
         assert list(pool.map(try_once, workers * 2)).count("yes") == 3
 
 
+OFF, QWEN = {"thinking": {"type": "disabled"}}, {"temperature": 0, "enable_thinking": False}
+
+
 @pytest.mark.parametrize(
-    ("address", "fields"),
+    ("address", "name", "fields"),
     [
-        ("https://api.openai.com/v1", {"max_completion_tokens"}),
-        ("https://api.deepseek.com/v1/", {"max_tokens", "temperature", "thinking"}),
-        ("https://dashscope-intl.aliyuncs.com/compatible-mode/v1", {"max_tokens", "temperature", "enable_thinking"}),
-        ("http://localhost:11434/v1/chat/completions", {"max_tokens", "temperature"}),
+        ("http://api.openai.com/v1", "gpt-5", {}),
+        ("http://api.deepseek.com/v1/", "deepseek-flash", {"temperature": 0, **OFF}),
+        ("http://dashscope-intl.aliyuncs.com/v1", "qwen-plus", QWEN),
+        ("http://cn-hongkong.dashscope.aliyuncs.com/v1", "qwen-plus", QWEN),
+        ("http://llm-abc123.cn-beijing.maas.aliyuncs.com/v1", "qwen3.5-plus", QWEN),
+        ("http://trial.ap-southeast-1.maas.aliyuncs.com/v1", "qwen3.5-plus", QWEN),
+        ("http://api.moonshot.cn/v1", "kimi-k2.5", OFF),
+        ("http://api.moonshot.ai/v1", "kimi-k2.6", OFF),
+        ("http://api.moonshot.ai/v1", "kimi-k2.7-code", {}),
+        ("http://api.moonshot.cn/v1", "kimi-k3", {"reasoning_effort": "low"}),
+        ("http://localhost:11434/v1", "qwen3", {"temperature": 0, "reasoning_effort": "none"}),
+        ("http://localhost:8080/v1", "any", {"temperature": 0}),
     ],
 )
-def test_a_request_is_built_with_only_what_its_vendor_takes(address, fields):
-    assert options(ModelSettings(model="m", model_base_url=address)).keys() == fields
+def test_a_vendor_is_sent_only_what_it_takes(model, open_shop, monkeypatch, address, name, fields):
+    """The request is turned to the stand-in on loopback just before it is sent."""
+    send, stand_in = Wire.send, httpx.URL(model.settings()["model_base_url"])
+
+    def turned(wire, request, *rest):
+        request.url = request.url.copy_with(host=stand_in.host, port=stand_in.port)
+        return send(wire, request, *rest)
+
+    monkeypatch.setattr(Wire, "send", turned)
+    model.script("hello", "yes")
+    assert ask(open_shop(model=name, model_base_url=address, offline=False).model()) == "yes"
+    length = "max_completion_tokens" if "openai" in address else "max_tokens"
+    assert model.calls[0].options == {"model": name, length: 1000, **fields}
 
 
 def test_an_address_may_end_in_the_route_and_a_local_model_needs_no_key(model, open_shop):
@@ -147,4 +170,4 @@ def test_a_failed_call_is_logged_without_the_key(model, open_shop, caplog):
 
 def test_a_model_without_an_address_is_refused():
     with pytest.raises(BadInput, match="needs model_base_url"):
-        load_settings(model="deepseek-chat")
+        load_settings(model="deepseek-flash")

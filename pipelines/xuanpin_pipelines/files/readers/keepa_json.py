@@ -16,6 +16,7 @@ from xuanpin_pipelines.files.values.units import SITE_CURRENCY
 
 EPOCH = datetime(2011, 1, 1, tzinfo=UTC)
 MONTH_IN_MINUTES = 30 * 24 * 60
+RATINGS_HOLD_MONTHS = 3
 AMAZON_PRICE, NEW_PRICE, SALES_RANK, RATING, REVIEW_COUNT, BUY_BOX = 0, 1, 3, 16, 17, 18
 NO_DATA_TYPES = {3, 4}
 """Keepa's INACCESSIBLE and INVALID product types."""
@@ -54,6 +55,7 @@ class _Product(BaseModel):
     category_tree: list[_Category] | None = None
     last_update: Annotated[int, Field(le=10**8)] | None = None
     last_rating_update: int | None = None
+    last_sold_update: int | None = None
     csv: list[list[int] | None] | None = None
     stats: _Stats | None = None
     monthly_sold: int | None = None
@@ -68,6 +70,10 @@ class _Product(BaseModel):
         flat = (self.csv[kind] if self.csv and kind < len(self.csv) else None) or []
         width = 3 if kind == BUY_BOX else 2
         return list(zip(flat[::width], flat[1::width], strict=False))
+
+    def is_stale(self, updated: int | None, months: int = 1) -> bool:
+        """Ratings and sales are refreshed apart from the product, and a listing has only the product's date."""
+        return (self.last_update or 0) - (_known(updated) or self.last_update or 0) >= months * MONTH_IN_MINUTES
 
     def current(self, kind: int) -> int | None:
         if history := self.history(kind):
@@ -114,7 +120,8 @@ def _listing(product: _Product) -> Listing:
         raise BadInput("read.keepa_no_data", asin=asin)
     if site is None:
         raise BadInput("read.keepa_domain", asin=asin, domain_id=product.domain_id)
-    rating = product.current(RATING)
+    old_ratings = product.is_stale(product.last_rating_update, RATINGS_HOLD_MONTHS)
+    rating, reviews = (None if old_ratings else product.current(kind) for kind in (RATING, REVIEW_COUNT))
     sides = [_known(side) for side in (product.package_length, product.package_width, product.package_height)]
     updated = _known(product.last_update)
     return Listing.model_validate(
@@ -127,10 +134,10 @@ def _listing(product: _Product) -> Listing:
             "category": product.category_tree[0].name if product.category_tree else None,
             "price": _price(product, SITE_CURRENCY[site]),
             "rating": rating / 10 if rating else None,
-            "review_count": product.current(REVIEW_COUNT),
+            "review_count": reviews,
             "recent_review_growth": _review_growth(product),
             "best_seller_rank": product.current(SALES_RANK) or None,
-            "monthly_sales": _known(product.monthly_sold),
+            "monthly_sales": None if product.is_stale(product.last_sold_update) else _known(product.monthly_sold),
             "item_weight_g": _known(product.item_weight),
             "package_weight_g": _known(product.package_weight),
             "package_size_cm": [side / 10 for side in sides if side] if all(sides) else None,
@@ -152,11 +159,8 @@ def _price(product: _Product, currency: str) -> Money | None:
 
 def _review_growth(product: _Product) -> int | None:
     history = [(minute, count) for minute, count in product.history(REVIEW_COUNT) if count >= 0]
-    if not history or not product.last_update:
+    if not history or not product.last_update or product.is_stale(product.last_rating_update):
         return None
     month_ago = product.last_update - MONTH_IN_MINUTES
-    # The count is refreshed apart from the product: if that was long ago, no change means no news.
-    if (product.last_rating_update or product.last_update) <= month_ago:
-        return None
     earlier = [count for minute, count in history if minute <= month_ago]
     return history[-1][1] - earlier[-1] if earlier else None

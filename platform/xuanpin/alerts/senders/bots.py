@@ -1,4 +1,4 @@
-"""The group bots of Feishu (and Lark), DingTalk and WeCom. Each answers 200 even when it refuses a message."""
+"""The group bots of Feishu (and Lark), DingTalk and WeCom. Each may refuse a message inside a 200."""
 
 import base64
 import hmac
@@ -11,7 +11,7 @@ from pydantic_core import to_json
 
 from xuanpin.alerts.channels import Channel
 from xuanpin.alerts.message import Message
-from xuanpin.alerts.senders.http import Caller, status_fault
+from xuanpin.alerts.senders.http import USUAL_PAUSE_SECONDS, Caller, status_fault
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.live import Fault
 from xuanpin_pipelines.connectors.wire import Reply
@@ -32,20 +32,24 @@ class Codes(NamedTuple):
         code = next(
             (reply.document[name] for name in ("errcode", "code", "StatusCode") if name in reply.document), None
         )
+        # Feishu throttles with a 400, and gives 9499 for that as well as for a malformed request.
+        throttled = code == 9499 and "too many" in str(reply.document.get("msg")).lower()
+        if throttled or (isinstance(code, int) and code in self.pauses):
+            reset = reply.headers.get("x-ogw-ratelimit-reset", "")
+            pause = int(reset) if reset.isdecimal() else self.pauses.get(code or 0, USUAL_PAUSE_SECONDS)
+            return Fault(remark("alert_error.too_fast", number=code), "later", pause)
         if fault := status_fault(reply):
             return fault
         if not isinstance(code, int):
             return Fault(remark("alert_error.not_a_bot"))
-        if code in self.pauses:
-            return Fault(remark("alert_error.too_fast", number=code), "later", self.pauses[code])
         if code == SERVER_BUSY:
             return Fault(remark("alert_error.busy", number=code), "later")
         return Fault(remark(f"alert_error.{self.causes.get(code, 'refused')}", number=code)) if code else None
 
 
-FEISHU = Codes({11232: 60}, {19001: "address", 19021: "signature", 19022: "ip", 19024: "keyword"})
+FEISHU = Codes({11232: 60, 99991400: 60}, {19001: "address", 19021: "signature", 19022: "ip", 19024: "keyword"})
 DINGTALK = Codes(
-    {130101: 600, 410100: 600},
+    {130101: 600, 410100: 600, 660026: 600},
     {90030: "quota", 310000: "security"} | dict.fromkeys((300001, 300005, 400101, 400106), "address"),
 )
 WECOM = Codes({45009: 60}, {93000: "address"})
