@@ -42,7 +42,7 @@ def make_plan(rows: Sequence[RankingRow], wishes: Wishes, held: Mapping[str, Rem
 
     reasons = dict(held) | dict.fromkeys(wishes.struck, remark("plan.out.struck"))
     menus: dict[str, list[Order]] = {}
-    capped = set()
+    worthwhile: dict[str, list[Order]] = {}
     for row in rows:
         if (name := row.product_id) in bought or name in reasons:
             continue
@@ -51,10 +51,9 @@ def make_plan(rows: Sequence[RankingRow], wishes: Wishes, held: Mapping[str, Rem
             continue
         assert row.prospect
         orders = possible_orders(row.prospect, limits.cash)
-        paying = list(_each_better_than_the_last(orders))
+        paying = worthwhile[name] = list(_each_better_than_the_last(orders))
         if fitting := [order for order in paying if order.cash <= limits.one_product and order.loss <= limits.loss]:
             menus[name] = fitting
-            capped |= {name} if paying[-1].cash > limits.one_product else set()
         else:
             reasons[name] = _why_none_fits(row, (paying or orders)[0], limits)
 
@@ -68,7 +67,6 @@ def make_plan(rows: Sequence[RankingRow], wishes: Wishes, held: Mapping[str, Rem
 
     items = [_item(row, bought[row.product_id], wishes) for row in rows if row.product_id in bought]
     cash, loss = _left(limits, bought)
-    all_served = all(bought.get(name) == menu[-1] for name, menu in menus.items())
     return Plan(
         digest=digest_of(*(f"{item.product_id} {item.supplier} {item.units} {item.unit_cost}" for item in items)),
         wishes=wishes,
@@ -83,7 +81,7 @@ def make_plan(rows: Sequence[RankingRow], wishes: Wishes, held: Mapping[str, Rem
         ),
         notes=(
             *_about_pins(rows, bought, wishes, held),
-            *(_why_unspent(cash, loss, all_served, bool(capped), wishes) if items else ()),
+            *(_why_unspent(worthwhile, bought, limits, wishes) if items else ()),
         ),
     )
 
@@ -175,8 +173,18 @@ def _about_pins(
             yield remark("plan.note.pin_against", name=row.name, cause=doubt)
 
 
-def _why_unspent(cash: int, loss: int, all_served: bool, capped: bool, wishes: Wishes) -> Iterator[Remark]:
-    if cash > WORTH_A_NOTE * _fen(wishes.budget.amount):
-        held_back = "loss" if loss < cash else "least_orders"
-        cause = ("share" if capped else "demand") if all_served else held_back
-        yield remark(f"plan.note.unspent_{cause}", left=_yuan(cash), share=wishes.max_share, loss=wishes.max_loss)
+def _why_unspent(
+    worthwhile: Mapping[str, Sequence[Order]], bought: Mapping[str, Order], limits: Limits, wishes: Wishes
+) -> Iterator[Remark]:
+    """By what stands in the way of the orders that would earn more."""
+    cash, _ = _left(limits, bought)
+    if cash <= WORTH_A_NOTE * limits.cash:
+        return
+    causes = set()
+    for name, orders in worthwhile.items():
+        spent, earned = (bought[name].cash, bought[name].profit) if name in bought else (0, 0)
+        if more := next((order for order in orders if order.profit > earned), None):
+            affordable = more.cash - spent <= cash
+            causes.add("least_orders" if not affordable else "share" if more.cash > limits.one_product else "loss")
+    cause = next((cause for cause in ("loss", "share", "least_orders") if cause in causes), "demand")
+    yield remark(f"plan.note.unspent_{cause}", left=_yuan(cash), share=wishes.max_share, loss=wishes.max_loss)
