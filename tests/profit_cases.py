@@ -42,10 +42,15 @@ def listing(price="24.99 USD", **fields):
     return Listing(asin="B0TEST0001", price=price and money(price), **fields)
 
 
-def offer(price, title="Travel cup", sold=10, shop=None, days_old=1, scope="product"):
+def offer(price, title="Travel cup", sold=100, shop=None, days_old=1, scope="product"):
     seen = datetime(TODAY.year, TODAY.month, TODAY.day, tzinfo=UTC) - timedelta(days=days_old)
     record = Offer(title=title, price=money(price), sold=sold, shop=shop)
     return Sourced[Offer](record=record, origin="offers.csv", observed_at=seen, scope=scope)
+
+
+def sellers(price="590 THB", sold=400, **more):
+    """Enough rivals at one shelf price, which by default bears out the cup's."""
+    return [offer(price, f"Travel cup {n}", sold, f"shop {n}", **more) for n in range(10)]
 
 
 def assess(product, amazon=None, *, sentiment=None, offers=(), terms=None, today=TODAY, adjustment=None, **settings):

@@ -5,6 +5,7 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
+from profit_cases import sellers
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.crisis import Adjustment, Turn
 from xuanpin_contracts.demand import ListingFindings, Trend, TrendFindings
@@ -78,18 +79,34 @@ def crisis(severity="critical", actions=("stop_sale",), said="漏液", **fields)
     return Adjustment(severity=severity, actions=actions, **usual | fields)
 
 
+def rivals_above(product):
+    """In each market that it has a price for, rivals who sell at a shelf price no lower."""
+    shelves = (f"{price.amount * Decimal('1.4')} {price.currency}" for price in product.prices.values())
+    return [offer for shelf in shelves for offer in sellers(shelf)]
+
+
 def report(
-    product=None, *, amazon=None, trends=(), sentiment=None, adjustment=None, terms=None, origin="a.csv", **policy
+    product=None,
+    *,
+    offers=None,
+    amazon=None,
+    trends=(),
+    sentiment=None,
+    adjustment=None,
+    terms=None,
+    origin="a.csv",
+    **policy,
 ):
     product, policy = product or cup(), VerdictPolicy(**policy)
     profit = assess_profit(
         product,
         amazon,
         sentiment,
-        (),
+        rivals_above(product) if offers is None else offers,
         terms=terms or bundled_terms(),
         policy=policy,
         today=NOW.date(),
+        trends=trends,
         adjustment=adjustment,
     )
     seen = (Source(kind="notes", origin=origin, observed_at=NOW - timedelta(days=10)),) if sentiment else ()

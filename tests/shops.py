@@ -47,6 +47,26 @@ def note_rows(keyword, count, label, *, ago=timedelta(days=20), over=timedelta(d
     ]
 
 
+def rivals(title="Steel cup", shelf_price=480, sold=400, currency="THB"):
+    """Twelve offers that sell around this price. By default they bear out the price of `CUP` and `MAT`."""
+    return [
+        {
+            "title": f"{title} {i}",
+            "price": round(shelf_price * (0.9 + i / 55)),
+            "sold": sold,
+            "shop": f"shop {i}",
+            "currency": currency,
+        }
+        for i in range(12)
+    ]
+
+
+def give_rivals(shop, *product_ids):
+    """Without them a product earns `check` at best."""
+    for product_id in product_ids:
+        give(shop, f"rivals-{product_id}.csv", rivals(product_id), product=product_id)
+
+
 def give(shop, name, rows, **owner):
     """Imports rows as the file `name`, which may lie in sub-folders of the shop's inbox, and runs the detector."""
     inbox = shop.settings.home.parent / "in"

@@ -12,7 +12,7 @@ from xuanpin_contracts.profit import Profit
 
 
 class Gate(Contract):
-    """`source` is empty when no source backs the rule."""
+    """`source` is empty when no source backs the rule. One that `holds` keeps its market from earning a test."""
 
     market: Market
     rule: str
@@ -20,6 +20,8 @@ class Gate(Contract):
     detail: Remark
     source: str
     as_of: date
+    holds: bool = False
+    suspected: str | None = Field(None, description="The kind of goods, where only the product's name suggests it")
 
 
 class ExpectedUnits(Contract):
@@ -31,8 +33,22 @@ class ExpectedUnits(Contract):
     reasoning: Remark
 
 
+class LocalSales(Contract):
+    """What the rivals in one market sell, and at which shelf prices."""
+
+    price: Money | None = Field(description="Half of the units sell at this price or less")
+    price_range: tuple[Money, Money] | None = Field(description="Three units in five sell within it")
+    monthly_units: int
+    period: Literal["month", "captures", "lifetime"] = Field(description="What `monthly_units` was worked out from")
+    growth: float | None = Field(description="Of monthly sales, between the last two captures")
+    points: tuple[tuple[float, int], ...] = Field(description="Each offer's price and units; the best sellers only")
+
+
 class Competition(Contract):
-    """Shelf prices of the offers that match, in one market. `usable` means that the median counts as a real price."""
+    """Shelf prices of the offers that match, in one market. `usable` means that they give a real price.
+
+    `sales` and `newcomer` need enough fresh offers whose sales are known.
+    """
 
     market: Market
     offers: int
@@ -43,6 +59,7 @@ class Competition(Contract):
     shops: int | None
     top_three_share: float | None
     usable: bool
+    sales: LocalSales | None = None
     newcomer: ExpectedUnits | None = None
 
 
@@ -67,12 +84,16 @@ class TrialOrder(Contract):
 
 
 class ProfitFindings(Findings):
-    """`best` is never a blocked market; the bad case and the test order speak of it, and need a quoted cost."""
+    """`best` is never a blocked market; the bad case and the test order speak of it, and need a quoted cost.
+
+    `weak_demand` holds, for each market, the signs that too little will sell there.
+    """
 
     markets: tuple[Profit, ...] = ()
     best: Profit | None = None
     gates: tuple[Gate, ...] = ()
     barred_everywhere: bool = False
     competition: tuple[Competition, ...] = ()
+    weak_demand: dict[Market, tuple[Remark, ...]] = Field(default_factory=dict)
     bad_case: BadCase | None = None
     test_order: TrialOrder | None = None

@@ -55,8 +55,8 @@ class OwnRates(Contract):
     price: Money | None = Field(None, description="What the product's own orders settled at, before vouchers")
 
 
-class Asking(Contract):
-    """A typed price that the market does not bear out, and the margin that it would have left."""
+class PricePoint(Contract):
+    """A price other than the one that is judged, and the margin that it would leave."""
 
     price: Money
     shelf_price: Money
@@ -96,7 +96,9 @@ class Profit(Contract):
     risk_level: Literal["low", "medium", "high"]
     price_source: PriceSource
     price_sells: bool = Field(False, description="Rivals' sales, or the seller's own, bear the price out")
-    asking: Asking | None = None
+    asking: PricePoint | None = Field(None, description="The seller's price, where it is above the one that sells")
+    suggested: PricePoint | None = Field(None, description="A price at which rivals sell and the target is earned")
+    break_even_shelf_price: Money | None = None
     assumed: tuple[ProfitInput, ...]
     card_as_of: date
     card_digest: str = Field(description="Changes whenever a figure of the card does")
@@ -106,3 +108,8 @@ class Profit(Contract):
     @property
     def real(self) -> bool:
         return not self.assumed
+
+    @property
+    def firm_ceiling(self) -> bool:
+        """Whether `max_cost` rests on a price that sells, real freight and real fees."""
+        return self.price_sells and set(self.assumed) <= {"cost"}

@@ -14,7 +14,7 @@ from xuanpin_contracts.report import Report, VerdictPolicy
 from xuanpin_contracts.sentiment import LabelledNote, SentimentFindings, SentimentPolicy
 from xuanpin_pipelines.plan.prospects import with_supply
 from xuanpin_pipelines.plan.suppliers import Supply
-from xuanpin_pipelines.profit.markets import assess_profit, price_proposal
+from xuanpin_pipelines.profit.markets import assess_profit, markets_of, price_proposal
 from xuanpin_pipelines.profit.terms import Terms
 from xuanpin_pipelines.report.build import build_report
 from xuanpin_pipelines.scrape.listing import assess_listing
@@ -81,7 +81,8 @@ class Stages:
         return assess_listing(self.evidence.listings)
 
     def trends(self, scraped: ListingFindings) -> TrendFindings:
-        return assess_trends(self.evidence.trends, self.evidence.regions, self.product, self.verdict_policy.markets)
+        markets = markets_of(self.product, self.verdict_policy)
+        return assess_trends(self.evidence.trends, self.evidence.regions, self.product, markets)
 
     def sentiment(self, scraped: ListingFindings) -> SentimentFindings:
         return assess_sentiment(self.evidence.notes, lambda: self.evidence.group_notes, self.sentiment_policy)
@@ -95,6 +96,7 @@ class Stages:
             terms=self.terms,
             policy=self.verdict_policy,
             today=self.now.date(),
+            trends=trends.trends,
             adjustment=self.adjustment,
             own_rates=self._own_rates,
         )

@@ -14,9 +14,11 @@ from xuanpin_contracts.money import MARKET_CURRENCY, Money
 from xuanpin_pipelines.profit.accessories import accessory_kinds, own_kinds
 from xuanpin_pipelines.profit.calculator import round_to
 from xuanpin_pipelines.profit.cards import smallest_unit
+from xuanpin_pipelines.profit.local_sales import Captures, local_sales
 from xuanpin_pipelines.profit.titles import holds_name
 
 MIN_SELLING_OFFERS = 10
+MIN_TYPED_OFFERS = 5
 MIN_SHOPS = 3
 MIN_NAMED_OFFERS = 3
 MAX_AGE_DAYS = 90
@@ -24,10 +26,13 @@ ACCESSORY_FACTOR = 3
 OUTLIER_FACTOR = 4
 MAX_OUTLIER_SHARE = 1 / 3
 WIDE_SPREAD = 3
+CROWDED_OUT = 0.7
+
+Identity = tuple[str, str | None]
 
 
 class Survey(NamedTuple):
-    """`doubt` says why the median is not a real price; `cautions`, what to bear in mind even if it is."""
+    """`doubt` says why the offers give no real price; `cautions`, what to bear in mind even if it is."""
 
     competition: Competition
     doubt: Remark | None
@@ -41,29 +46,38 @@ def survey_market(market: Market, offers: Sequence[Sourced[Offer]], names: list[
     local = [offer for offer in offers if offer.record.price.currency == currency and offer.record.price.amount > 0]
     if not local:
         return None
-    current = _current(local, today)
+    current, earlier = _current(local, today)
     goods = _without_accessories([offer.record for offer in current], names)
     named = _naming_the_product(goods, names)
     matching = _without_outliers(named)
     low, middle, high = _quartiles(matching, currency)
-    doubt = _doubt(market, matching, len(named) - len(matching), current[-1].observed_at, today)
-    sales = [offer.sold for offer in matching if offer.sold is not None]
+    unsound = _unsound(market, len(matching), len(named) - len(matching), current[-1].observed_at, today)
+    doubt = unsound or _too_few(market, matching)
+    counted = {id(offer) for offer in matching if offer.sold is not None}
+    captures: list[Captures] = [
+        [*earlier.get(_identity(offer), ()), offer] for offer in current if id(offer.record) in counted
+    ]
+    sales, newcomer = local_sales(captures) if not unsound and len(captures) >= _needed(matching) else (None, None)
     competition = Competition(
         market=market,
         offers=len(matching),
         accessories=len(current) - len(goods),
         outliers=len(goods) - len(matching),
         quartiles=(low, middle, high),
-        sold=sum(sales) if sales else None,
+        sold=sum(offer.sold or 0 for offer in matching) if counted else None,
         shops=len({offer.shop for offer in matching if offer.shop}) or None,
         top_three_share=_top_three_share(matching),
         usable=doubt is None,
+        sales=sales,
+        newcomer=newcomer,
     )
     cautions = []
     if current[0].scope == "group":
         cautions.append(remark("profit.offers_of_its_kind", market=market))
     if high.amount > WIDE_SPREAD * low.amount:
         cautions.append(remark("profit.offers_spread", market=market, low=low, high=high))
+    if doubt is None and (share := competition.top_three_share) and share > CROWDED_OUT:
+        cautions.append(remark("profit.offers_concentrated", market=market, share=share))
     seen = {offer.origin: offer.observed_at for offer in current}
     sources = [Source(kind="offers", origin=origin, observed_at=at) for origin, at in seen.items()]
     return Survey(competition, doubt, cautions, sources)
@@ -73,19 +87,26 @@ def _is_fresh(seen: datetime, today: date) -> bool:
     return (today - seen.date()).days < MAX_AGE_DAYS
 
 
-def _current(offers: list[Sourced[Offer]], today: date) -> list[Sourced[Offer]]:
-    """Fresh offers before old, the product's own before its kind's, each as it was last seen. Oldest first."""
-    offers = [offer for offer in offers if _is_fresh(offer.observed_at, today)] or offers
-    offers = [offer for offer in offers if offer.scope == "product"] or offers
+def _identity(offer: Sourced[Offer]) -> Identity:
+    return offer.record.title, offer.record.shop
+
+
+def _current(offers: list[Sourced[Offer]], today: date) -> tuple[Captures, dict[Identity, list[Sourced[Offer]]]]:
+    """Fresh offers before old, the product's own before its kind's, each as it was last seen; and as it was before.
+
+    Oldest first. Namesakes in one search cannot be told apart, so they have no past.
+    """
     offers = sorted(offers, key=lambda offer: (offer.observed_at, offer.origin))
-    last_seen: dict[tuple[str, str | None], tuple[datetime, str]] = {
-        (offer.record.title, offer.record.shop): (offer.observed_at, offer.origin) for offer in offers
-    }
-    return [
-        offer
-        for offer in offers
-        if last_seen[offer.record.title, offer.record.shop] == (offer.observed_at, offer.origin)
-    ]
+    chosen = [offer for offer in offers if _is_fresh(offer.observed_at, today)] or offers
+    chosen = [offer for offer in chosen if offer.scope == "product"] or chosen
+    last_seen = {_identity(offer): (offer.observed_at, offer.origin) for offer in chosen}
+    current = [offer for offer in chosen if last_seen[_identity(offer)] == (offer.observed_at, offer.origin)]
+    namesakes = Counter(map(_identity, current))
+    earlier: dict[Identity, list[Sourced[Offer]]] = {}
+    for offer in offers:
+        if namesakes[identity := _identity(offer)] == 1 and offer.observed_at < last_seen[identity][0]:
+            earlier.setdefault(identity, []).append(offer)
+    return current, earlier
 
 
 def _without_accessories(offers: list[Offer], names: list[str]) -> list[Offer]:
@@ -138,16 +159,25 @@ def _top_three_share(offers: list[Offer]) -> float | None:
     return sum(sold for _, sold in sales.most_common(3)) / sales.total() if sales else None
 
 
-def _doubt(market: Market, offers: list[Offer], strays: int, newest: datetime, today: date) -> Remark | None:
+def _unsound(market: Market, offers: int, strays: int, newest: datetime, today: date) -> Remark | None:
+    if not _is_fresh(newest, today):
+        return remark("profit.offers_old", market=market, seen=newest, days=MAX_AGE_DAYS)
+    if strays > MAX_OUTLIER_SHARE * (strays + offers):
+        return remark("profit.offers_mixed", market=market, count=strays)
+    return None
+
+
+def _too_few(market: Market, offers: list[Offer]) -> Remark | None:
     selling = [offer for offer in offers if offer.sold]
     shops = {offer.shop for offer in selling if offer.shop}
     unnamed = sum(not offer.shop for offer in selling)
-    if not _is_fresh(newest, today):
-        return remark("profit.offers_old", market=market, seen=newest, days=MAX_AGE_DAYS)
-    if strays > MAX_OUTLIER_SHARE * (strays + len(offers)):
-        return remark("profit.offers_mixed", market=market, count=strays)
-    if len(selling) < MIN_SELLING_OFFERS:
-        return remark("profit.offers_few", market=market, count=len(selling), needed=MIN_SELLING_OFFERS)
+    if len(selling) < (needed := _needed(offers)):
+        return remark("profit.offers_few", market=market, count=len(selling), needed=needed)
     if len(shops) + unnamed < MIN_SHOPS:
         return remark("profit.offers_few_shops", market=market, count=len(shops), needed=MIN_SHOPS)
     return None
+
+
+def _needed(offers: list[Offer]) -> int:
+    """Rivals that the seller picked and typed in are known to match, so fewer will do."""
+    return MIN_TYPED_OFFERS if sum(offer.typed for offer in offers) >= MIN_TYPED_OFFERS else MIN_SELLING_OFFERS

@@ -1,23 +1,20 @@
 """The rules that can bar a product from a market, as `gates.toml` holds them."""
 
-import re
 from collections.abc import Iterable
 from datetime import date
-from functools import cached_property
 
 from pydantic import Field, PositiveFloat
 
 from xuanpin_contracts.base import Contract, Market
-from xuanpin_contracts.product import GoodsKind, certificate_key
-from xuanpin_pipelines.profit.titles import any_word
+from xuanpin_contracts.product import certificate_key
 
 
 class GoodsRule(Contract):
-    """Any one of `certificates` satisfies it. With none listed, nothing does."""
+    """Any one of `certificates` satisfies it. With none listed, nothing does. Unless it `blocks`, it only warns."""
 
     name: str
     markets: tuple[Market, ...]
-    goods: tuple[GoodsKind, ...]
+    goods: tuple[str, ...]
     certificates: tuple[str, ...] = ()
     source: str = ""
     as_of: date | None = None
@@ -41,8 +38,4 @@ class GateRules(Contract):
     as_of: date
     rules: tuple[GoodsRule, ...] = ()
     parcels: dict[Market, ParcelLimit] = Field(default_factory=dict)
-    title_words: dict[GoodsKind, tuple[str, ...]] = Field(default_factory=dict)
-
-    @cached_property
-    def title_patterns(self) -> dict[GoodsKind, re.Pattern[str]]:
-        return {kind: any_word(words) for kind, words in self.title_words.items() if words}
+    title_words: dict[str, tuple[str, ...]] = Field(default_factory=dict, description="More words for a kind of goods")

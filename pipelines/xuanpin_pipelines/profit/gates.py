@@ -6,35 +6,57 @@ from typing import Literal
 from xuanpin_contracts.base import Market, Remark, remark
 from xuanpin_contracts.decision import Gate
 from xuanpin_contracts.evidence import Listing
-from xuanpin_contracts.product import Candidate, GoodsKind
-from xuanpin_pipelines.profit.gate_rules import GateRules, GoodsRule, ParcelLimit
+from xuanpin_contracts.product import Candidate
+from xuanpin_pipelines.profit.gate_rules import GoodsRule, ParcelLimit
+from xuanpin_pipelines.profit.goods import Kind, Kinds
 from xuanpin_pipelines.profit.inputs import packed_grams, packed_size
-from xuanpin_pipelines.profit.titles import names_of
+from xuanpin_pipelines.profit.terms import Terms
 
 Outcome = tuple[Literal["passed", "blocked", "unchecked"], Remark]
 MERE_GAPS = {"profit.goods_unknown", "profit.weight_unknown"}
+BANNED = "banned"
 
 
 def check_gates(
-    product: Candidate, listing: Listing | None, markets: Iterable[Market], rules: GateRules
+    product: Candidate, listing: Listing | None, markets: Iterable[Market], kinds: Kinds, terms: Terms
 ) -> tuple[Gate, ...]:
-    """For each market, the rules that concern these goods, then the parcel limit."""
-    hints = {} if product.goods else _title_hints(product, listing, rules)
-    kinds = {*product.goods, *hints}
-
-    def gate(market: Market, name: str, outcome: Outcome, rule: GoodsRule | ParcelLimit | None = None) -> Gate:
-        source, as_of = (rule.source, rule.as_of) if rule else ("", None)
-        status, detail = outcome
-        return Gate(market=market, rule=name, status=status, detail=detail, source=source, as_of=as_of or rules.as_of)
-
+    """For each market, the bans and the rules that concern these goods, then the parcel limit."""
+    rules, known = terms.gates, terms.goods.kinds
     gates = []
+
+    def add(
+        name: str, outcome: Outcome, rule: Kind | GoodsRule | ParcelLimit | None, kind: str = "", may_hold: bool = False
+    ) -> None:
+        status, detail = outcome
+        if (word := kinds.get(kind)) and status != "passed":
+            detail = remark("profit.named_like", word=word, kind=kind, need=detail)
+        as_of = (rule and rule.as_of) or (terms.goods if name == BANNED else rules).as_of
+        gates.append(
+            Gate(
+                market=market,
+                rule=name,
+                status=status,
+                detail=detail,
+                source=rule.source if rule else "",
+                as_of=as_of,
+                holds=may_hold and status == "unchecked",
+                suspected=kind if word and status != "passed" else None,
+            )
+        )
+
     for market in markets:
-        concerned = [rule for rule in rules.rules if market in rule.markets and not kinds.isdisjoint(rule.goods)]
-        gates += [gate(market, rule.name, _check_goods(product, rule, hints), rule) for rule in concerned]
-        if not concerned:
-            gates.append(gate(market, "goods", _no_rule(product)))
+        bans = [kind for kind in kinds if kind in known and market in known[kind].banned_in]
+        for kind in bans:
+            add(BANNED, _check_ban(kind, known[kind], confirmed=kinds[kind] is None), known[kind], kind, may_hold=True)
+        concerned = [rule for rule in rules.rules if market in rule.markets and not kinds.keys().isdisjoint(rule.goods)]
+        for rule in concerned:
+            kind = min((kind for kind in rule.goods if kind in kinds), key=lambda kind: kinds[kind] is not None)
+            outcome = _check_goods(product, rule, confirmed=kinds[kind] is None)
+            add(rule.name, outcome, rule, kind, may_hold=rule.blocks and bool(rule.certificates or rule.source))
+        if not bans and not concerned:
+            add("goods", _no_rule(product), None)
         if limit := rules.parcels.get(market):
-            gates.append(gate(market, "parcel", _check_parcel(product, listing, limit), limit))
+            add("parcel", _check_parcel(product, listing, limit), limit)
     return tuple(gates)
 
 
@@ -55,9 +77,10 @@ def gate_warnings(gates: Iterable[Gate]) -> list[Remark]:
     ]
 
 
-def _title_hints(product: Candidate, listing: Listing | None, rules: GateRules) -> dict[GoodsKind, str]:
-    names = "\n".join(names_of(product, listing))
-    return {kind: found[0] for kind, pattern in rules.title_patterns.items() if (found := pattern.search(names))}
+def _check_ban(name: str, kind: Kind, *, confirmed: bool) -> Outcome:
+    if not kind.source:
+        return "unchecked", remark("profit.likely_banned")
+    return "blocked", remark("profit.banned_kind", kind=name) if confirmed else remark("profit.banned")
 
 
 def _no_rule(product: Candidate) -> Outcome:
@@ -66,7 +89,7 @@ def _no_rule(product: Candidate) -> Outcome:
     return "unchecked", remark("profit.goods_unknown")
 
 
-def _check_goods(product: Candidate, rule: GoodsRule, hints: dict[GoodsKind, str]) -> Outcome:
+def _check_goods(product: Candidate, rule: GoodsRule, *, confirmed: bool) -> Outcome:
     if rule.is_met_by(product.certificates):
         return "passed", remark("profit.certificate_held", certificate=rule.certificates[0])
     need = (
@@ -76,9 +99,7 @@ def _check_goods(product: Candidate, rule: GoodsRule, hints: dict[GoodsKind, str
     )
     if not rule.source:
         need = remark("profit.unsourced", need=need)
-    if word := next((hints[kind] for kind in rule.goods if kind in hints), None):
-        return "unchecked", remark("profit.title_hint", word=word, need=need)
-    return "blocked" if rule.source and rule.blocks else "unchecked", need
+    return "blocked" if confirmed and rule.source and rule.blocks else "unchecked", need
 
 
 def _check_parcel(product: Candidate, listing: Listing | None, limit: ParcelLimit) -> Outcome:

@@ -1,10 +1,11 @@
 """Choosing each input of the calculator from the best evidence there is, and marking what had to be assumed."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from xuanpin_contracts.base import Market
 from xuanpin_contracts.decision import Competition
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Listing
@@ -13,7 +14,7 @@ from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.profit import Basis, OwnRates, PriceSource, ProfitInput, ProfitPolicy
 from xuanpin_pipelines.profit.calculator import Figure, Order, round_to
 from xuanpin_pipelines.profit.cards import COMMISSION, ZERO, Card, Fee
-from xuanpin_pipelines.profit.solver import price_behind
+from xuanpin_pipelines.profit.solver import price_behind, shelf_price
 
 ASSUMED_FREIGHT_USD = Decimal(3)
 LARGEST_AMOUNT = 10**12
@@ -27,6 +28,9 @@ class Price(NamedTuple):
     amount: Decimal
     source: PriceSource
     real: bool
+    sells: bool = False
+    asking: Decimal | None = None
+    """The seller's own price, where it is above this one."""
 
 
 class Plan(NamedTuple):
@@ -35,6 +39,7 @@ class Plan(NamedTuple):
     name: str
     order: Order
     price: Price
+    rivals: Competition | None
     assumed: tuple[ProfitInput, ...]
 
 
@@ -69,6 +74,8 @@ class Inputs:
     policy: ProfitPolicy
     reserve_share: Decimal
     own_rates: Sequence[OwnRates] = ()
+    duties: Mapping[Market, Decimal] = field(default_factory=dict)
+    """The duty on its kind of goods, where that is known."""
 
     @property
     def cost_currency(self) -> str:
@@ -79,6 +86,9 @@ class Inputs:
             raise BadInput("terms.out_of_range", money=str(money))
         return self.rates.convert(money, currency).amount
 
+    def test_budget(self, currency: str) -> Decimal:
+        return exact(self.policy.test_budget_cny) * self.rates.rate(currency)
+
     def plan(self, name: str, card: Card, competition: Competition | None) -> Plan | None:
         """None when there is no price of any kind."""
         own = self._own_figures(name)
@@ -87,10 +97,10 @@ class Inputs:
             return None
         per_cny, grams, cost = self.rates.rate(card.currency), self._grams(card), self.product.cost
 
-        def figure(field: str, usual: Figure) -> Figure:
-            if field not in own:
+        def figure(line: str, usual: Figure) -> Figure:
+            if line not in own:
                 return usual
-            value, basis = own[field]
+            value, basis = own[line]
             return Figure(self.convert(value, card.currency) if isinstance(value, Money) else exact(value), basis)
 
         order = Order(
@@ -101,7 +111,7 @@ class Inputs:
             handling=self._setting("handling_cny").times(per_cny),
             grams=grams,
             flat_freight=figure("freight", Figure(ASSUMED_FREIGHT_USD / self.rates.rate("USD") * per_cny, "assumed")),
-            duty_rate=self._duty_rate,
+            duty_rate=self._duty_rate(card),
             voucher_rate=figure("vouchers", _NOTHING),
             affiliate_rate=figure("affiliates", Figure(card.affiliate_rate, "assumed")),
             ad_rate=figure("ads", self._setting("ad_rate")),
@@ -115,7 +125,7 @@ class Inputs:
             "freight": grams is None and "freight" not in own,
             "card": card.stands_in and own.keys().isdisjoint({"commission", "fees"}),
         }
-        return Plan(name, order, price, tuple(what for what, assumed in unknown.items() if assumed))
+        return Plan(name, order, price, competition, tuple(what for what, assumed in unknown.items() if assumed))
 
     def _own_figures(self, card: str) -> OwnFigures:
         product = self.product
@@ -128,23 +138,35 @@ class Inputs:
         )
         given = sorted((rates for rates in self.own_rates if rates.card == card), key=lambda r: r.basis == "measured")
         in_order = [*(r for r in given if r.scope == "shop"), typed, *(r for r in given if r.scope == "product")]
-        return {field: (value, rates.basis) for rates in in_order for field, value in rates if value is not None}
+        return {line: (value, rates.basis) for rates in in_order for line, value in rates if value is not None}
 
-    @property
-    def _duty_rate(self) -> Figure | None:
-        return None if self.product.duty_rate is None else Figure(exact(self.product.duty_rate), "quoted")
+    def _duty_rate(self, card: Card) -> Figure | None:
+        if self.product.duty_rate is not None:
+            return Figure(exact(self.product.duty_rate), "quoted")
+        return Figure(self.duties[card.market], "reported") if card.market in self.duties else None
 
-    def _price(self, card: Card, competition: Competition | None, own: OwnFigures) -> Price | None:
+    def _price(self, card: Card, rivals: Competition | None, own: OwnFigures) -> Price | None:
+        """The price that sells. The seller's stands up to what their own sales, or else the rivals', bear out."""
+
         def local(money: Money) -> Decimal:
             return round_to(self.convert(money, card.currency), card.unit)
 
+        duty, typed = self._duty_rate(card), self.product.prices.get(card.market)
+        asked = local(typed) if typed else None
         if "price" in own:
-            return Price(local(own["price"][0]), "sales", real=True)
-        if typed := self.product.prices.get(card.market):
-            return Price(local(typed), "seller", real=True)
-        if competition:
-            median = competition.quartiles[1].amount
-            return Price(price_behind(card, median, self._duty_rate), "competitors", real=competition.usable)
+            settled = local(own["price"][0])
+            if asked and asked < settled:
+                return Price(asked, "seller", real=True, sells=True)
+            return Price(settled, "sales", real=True, sells=True, asking=None if asked == settled else asked)
+        if rivals and rivals.usable and (sales := rivals.sales) and sales.price and sales.price_range:
+            if asked and shelf_price(card, asked, duty) <= sales.price_range[1].amount:
+                return Price(asked, "seller", real=True, sells=True)
+            theirs = price_behind(card, sales.price.amount, duty)
+            return Price(theirs, "competitors", real=True, sells=True, asking=asked)
+        if asked is not None:
+            return Price(asked, "seller", real=True)
+        if rivals:
+            return Price(price_behind(card, rivals.quartiles[1].amount, duty), "competitors", real=False)
         if self.listing and self.listing.price and has_rate(self.rates, self.listing.price):
             return Price(local(self.listing.price), "amazon", real=False)
         return None
@@ -180,4 +202,4 @@ def has_rate(rates: ExchangeRates, money: Money) -> bool:
     return money.currency == "CNY" or money.currency in rates.per_cny
 
 
-_DEFAULTS = {name: field.default for name, field in ProfitPolicy.model_fields.items()}
+_DEFAULTS = {name: info.default for name, info in ProfitPolicy.model_fields.items()}

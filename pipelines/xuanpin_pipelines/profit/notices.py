@@ -21,18 +21,17 @@ def missing_inputs(inputs: Inputs, best: Plan | None, markets: Sequence[Market])
         yield remark("profit.no_price", columns=[price_column(market) for market in markets])
     if product.cost is None:
         yield remark("profit.no_cost")
-    if best and not best.price.real:
-        market = best.order.card.market
-        yield remark("profit.no_local_price", market=market, column=price_column(market), source=best.price.source)
-    if best and best.price.source == "competitors" and (rate := _assumed_duty(best.order)):
+    if best and not best.price.sells:
+        yield remark("profit.no_rivals", market=best.order.card.market, source=best.price.source)
+    if best and best.rivals and best.price.source != "sales" and (rate := _assumed_duty(best.order)):
         yield remark("profit.no_duty", market=best.order.card.market, rate=rate)
     if listing and listing.price and not has_rate(inputs.rates, listing.price):
         yield remark("profit.no_rate", currency=listing.price.currency)
     if packed_grams(product, listing) is None:
         yield remark("profit.no_weight", usd=float(ASSUMED_FREIGHT_USD))
     if best and "card" in best.assumed:
-        yield remark("profit.planning_card", card=best.name)
-    elif best and best.order.card.freight is None:
+        yield remark("profit.stand_in_card", card=best.name)
+    elif best and "freight" in best.assumed and best.order.card.freight is None:
         yield remark("profit.no_tariff", card=best.name, usd=float(ASSUMED_FREIGHT_USD))
     if not product.goods:
         yield remark("profit.no_goods")
@@ -44,13 +43,17 @@ def price_column(market: Market) -> str:
 
 def plan_warnings(plan: Plan, inputs: Inputs, survey: Survey | None) -> Iterator[Remark]:
     order, listing = plan.order, inputs.listing
-    if survey and plan.price.source == "competitors":
+    if survey and plan.price.source != "sales":
         yield from filter(None, [survey.doubt, *survey.cautions])
-    if survey and survey.competition.usable and plan.price.source == "seller":
+    if survey and not plan.price.sells and plan.price.source == "seller":
         top = survey.competition.quartiles[2]
         if (shelf := shelf_price(order.card, order.price, order.duty_rate)) > top.amount:
             price = Money(amount=shelf, currency=top.currency)
             yield remark("profit.dearer_than_rivals", market=order.card.market, shelf=price, upper=top)
+    if (moq := inputs.product.moq) and moq * order.goods.value > inputs.test_budget(order.card.currency):
+        yield remark("profit.large_moq", moq=moq, budget=inputs.policy.test_budget_cny)
+    if order.freight.basis == "assumed" and "freight" not in plan.assumed:
+        yield remark("profit.stand_in_freight", card=plan.name)
     if order.grams and not inputs.product.weight_g and listing and not listing.package_weight_g:
         yield remark("profit.unpacked_weight", grams=listing.item_weight_g)
     if threshold := _better_threshold(order):

@@ -1,28 +1,33 @@
-"""The terms of trade: rate cards, exchange rates and gate rules, bundled or the seller's own."""
+"""The terms of trade: rate cards, exchange rates, gate rules and kinds of goods, bundled or the seller's own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import get_args
 
 from xuanpin_contracts.base import Market
 from xuanpin_contracts.errors import BadInput, NotFound
 from xuanpin_contracts.money import ExchangeRates
+from xuanpin_contracts.profit import Platform
 from xuanpin_pipelines.profit.cards import Card
 from xuanpin_pipelines.profit.data_files import BUNDLED, digest_of, read_toml
 from xuanpin_pipelines.profit.exchange import DatedRates, read_own_rates
 from xuanpin_pipelines.profit.gate_rules import GateRules
+from xuanpin_pipelines.profit.goods import Goods
 
 # A home is laid out like the bundled folder.
 CARDS_FOLDER = "cards"
 RATES_FILE = "exchange-rates.toml"
 GATES_FILE = "gates.toml"
+GOODS_FILE = "goods.toml"
 
 
 @dataclass(frozen=True)
 class Terms:
     cards: Mapping[str, Card]
     gates: GateRules
+    goods: Goods
     public_rates: DatedRates
     own_rates: DatedRates | None = None
     cards_picked: bool = False
@@ -34,10 +39,17 @@ class Terms:
     @cached_property
     def digest(self) -> str:
         cards = (f"{name} {card.digest}" for name, card in self.cards.items())
-        return digest_of(*cards, self.rates.model_dump_json(), self.gates.model_dump_json(), str(self.cards_picked))
+        shared = (part.model_dump_json() for part in (self.rates, self.gates, self.goods))
+        return digest_of(*cards, *shared, str(self.cards_picked))
 
-    def cards_for(self, markets: Sequence[Market]) -> dict[str, Card]:
-        return {name: card for name, card in self.cards.items() if self.cards_picked or card.market in markets}
+    def cards_for(self, markets: Collection[Market], platforms: Collection[Platform]) -> dict[str, Card]:
+        """A card's name starts with its platform's. One of the seller's own that names none always counts."""
+        others = tuple(platform for platform in get_args(Platform) if platform not in platforms)
+        return {
+            name: card
+            for name, card in self.cards.items()
+            if self.cards_picked or (card.market in markets and not name.startswith(others))
+        }
 
     def with_cards(self, names_or_paths: Sequence[str]) -> "Terms":
         """A what-if on just these cards, whatever the markets. It opens files: never pass it a request's text."""
@@ -68,12 +80,17 @@ def card_files(folder: Path) -> dict[str, Path]:
 
 
 def load_terms(home: Path) -> Terms:
-    """The bundled terms. A card or the gate rules in `home` replace the bundled file; its rates, only those listed."""
+    """The bundled terms. A file in `home` replaces the bundled one; its rates, only those listed."""
     rates = read_toml(BUNDLED / RATES_FILE, DatedRates)
-    own_gates, own_rates = home / GATES_FILE, home / RATES_FILE
+    own_rates = home / RATES_FILE
+    gates_file, goods_file = (
+        home / name if (home / name).exists() else BUNDLED / name for name in (GATES_FILE, GOODS_FILE)
+    )
+    gates = read_toml(gates_file, GateRules)
     return Terms(
         cards={name: read_toml(path, Card) for name, path in (card_files(BUNDLED) | card_files(home)).items()},
-        gates=read_toml(own_gates if own_gates.exists() else BUNDLED / GATES_FILE, GateRules),
+        gates=gates,
+        goods=read_toml(goods_file, Goods).with_words(gates.title_words),
         public_rates=rates,
         own_rates=read_own_rates(own_rates, rates) if own_rates.exists() else None,
     )

@@ -8,15 +8,36 @@ from functools import lru_cache
 from xuanpin_contracts.evidence import Listing
 from xuanpin_contracts.product import Candidate
 
+_LATIN = "[a-zà-ưạ-ỹ]"
+
 
 def plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
 def any_word(words: Iterable[str]) -> re.Pattern[str]:
-    """Searches `plain` text. A Latin word must stand whole, or in the plural: `case` is not found in `suitcase`."""
-    choices = (re.escape(word) + (r"s?(?![a-z])" if word[-1].isascii() else "") for word in map(plain, words) if word)
-    return re.compile(f"(?:(?<![a-z])|(?![a-z]))(?:{'|'.join(choices)})")
+    """Searches `plain` text for the longest of the words. Spaces and hyphens within one may be left out.
+
+    A Latin word must stand whole, or in the plural: `case` is not found in `suitcase`.
+    """
+    spellings = {form for word in words for form in _spellings(plain(word).strip()) if form}
+    choices = (
+        r"[\s-]*".join(map(re.escape, re.split(r"[\s-]+", word)))
+        + (f"(?:e?s)?(?!{_LATIN})" if _is_latin(word[-1]) else "")
+        for word in sorted(spellings, key=lambda word: (-len(word), word))
+    )
+    return re.compile(f"(?:(?<!{_LATIN})|(?!{_LATIN}))(?:{'|'.join(choices) or '(?!)'})")
+
+
+def _spellings(word: str) -> tuple[str, ...]:
+    """Vietnamese is often typed without its marks. One bare syllable could be any of several words."""
+    if " " not in word or word.isascii() or not _is_latin(word[0]):
+        return (word,)
+    return word, re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", word)).replace("đ", "d")
+
+
+def _is_latin(letter: str) -> bool:
+    return re.match(_LATIN, letter) is not None
 
 
 def holds_name(title: str, name: str) -> bool:

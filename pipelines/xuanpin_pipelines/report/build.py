@@ -36,10 +36,10 @@ def build_report(
 ) -> Report:
     """A report with no version yet. With an adjustment it is a reassessment."""
     stages = (profit, sentiment, trends, listing)
-    verdict, reasons = decide(Case(product.cost, trends.trends, sentiment.sentiment, profit, adjustment, policy))
+    verdict, reasons = decide(Case(product.cost, sentiment.sentiment, profit, adjustment, policy))
     if ratings.amazon_signals(listing.listing):
         reasons += (remark("reason.amazon_demand"),)
-    demand = ratings.rate_demand(listing.listing, trends.trends)
+    demand = ratings.rate_demand(listing.listing, trends.trends, profit.competition)
     word_of_mouth = ratings.rate_word_of_mouth(sentiment.sentiment, adjustment, policy)
     earnings = ratings.rate_profit(profit.best)
     sources = _distinct(source for stage in reversed(stages) for source in stage.sources)
@@ -66,7 +66,7 @@ def build_report(
             (c.newcomer for c in profit.competition if profit.best and c.market == profit.best.market), None
         ),
         bad_case=profit.bad_case,
-        test_order=profit.test_order,
+        test_order=profit.test_order if verdict == "test" else None,
         reasons=reasons,
         warnings=_distinct(warning for stage in stages for warning in stage.warnings),
         missing=_distinct(gap for stage in stages for gap in stage.missing),

@@ -10,6 +10,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from xuanpin_contracts.crisis import Adjustment
+from xuanpin_contracts.decision import Competition
 from xuanpin_contracts.demand import Trend
 from xuanpin_contracts.evidence import Listing
 from xuanpin_contracts.profit import Profit
@@ -45,7 +46,7 @@ def rate_profit(best: Profit | None) -> Rating:
     if best.net_profit_margin is None:
         return _capped(_between(best.max_cost_share, 0, 1))
     level = _between(best.net_profit_margin, -0.05, 0.45)
-    return Rating(_stars(level), level) if best.real else _capped(level)
+    return Rating(_stars(level), level) if best.real and best.price_sells else _capped(level)
 
 
 def rate_word_of_mouth(sentiment: Sentiment | None, adjustment: Adjustment | None, policy: VerdictPolicy) -> Rating:
@@ -57,17 +58,29 @@ def rate_word_of_mouth(sentiment: Sentiment | None, adjustment: Adjustment | Non
     return Rating(_stars(level), level) if well_founded else _capped(level)
 
 
-def rate_demand(listing: Listing | None, trends: Sequence[Trend]) -> Rating:
-    """The seller's markets count alike: were it only the best one, a cheaper quote could lower the index."""
+def rate_demand(listing: Listing | None, trends: Sequence[Trend], rivals: Sequence[Competition]) -> Rating:
+    """It does not follow the best market: if it did, a cheaper quote could lower the index."""
     judged = [(trend, level) for trend in trends if (level := _trend_level(trend)) is not None]
     local = [level for trend, level in judged if trend.local]
     searches = local or [level for _, level in judged]
-    signals = amazon_signals(listing) + ([(0.5, fmean(searches))] if searches else [])
+    sales = [level for market in rivals if (level := _sales_level(market)) is not None]
+    signals = amazon_signals(listing)
+    signals += [(0.45, max(sales))] if sales else []
+    signals += [(0.3, fmean(searches))] if searches else []
     if not signals:
         return Rating()
     level = sum(weight * value for weight, value in signals)
     known = sum(weight for weight, _ in signals)
-    return Rating(_stars(level / known, at_most=5 if local else 4), level)
+    return Rating(_stars(level / known, at_most=5 if local or sales else 4), level)
+
+
+def _sales_level(rivals: Competition) -> float | None:
+    """What a newcomer might sell weighs as much as the market's size, so a market that a few shops hold rates lower."""
+    if rivals.sales is None or rivals.newcomer is None:
+        return None
+    size = _between(math.log1p(rivals.sales.monthly_units), math.log(10), math.log(30_000))
+    level = (size + _on_log_scale(rivals.newcomer.likely, best=500)) / 2
+    return min(1, level * (1 + 0.4 * max(-0.5, min(0.5, rivals.sales.growth or 0))))
 
 
 def amazon_signals(listing: Listing | None) -> list[tuple[float, float]]:
@@ -76,13 +89,13 @@ def amazon_signals(listing: Listing | None) -> list[tuple[float, float]]:
         return []
     signals = []
     if listing.monthly_sales is not None:
-        signals.append((0.3, _on_log_scale(listing.monthly_sales, best=10_000)))
+        signals.append((0.15, _on_log_scale(listing.monthly_sales, best=10_000)))
         if listing.monthly_sales_growth is not None:
             # Going from three sales to six is chance, not growth.
             substance = _on_log_scale(listing.monthly_sales, best=300)
-            signals.append((0.1, substance * _between(listing.monthly_sales_growth, -0.5, 0.5)))
+            signals.append((0.05, substance * _between(listing.monthly_sales_growth, -0.5, 0.5)))
     if listing.recent_review_growth is not None:
-        signals.append((0.1, _on_log_scale(listing.recent_review_growth, best=300)))
+        signals.append((0.05, _on_log_scale(listing.recent_review_growth, best=300)))
     return signals
 
 

@@ -6,17 +6,16 @@ from dataclasses import dataclass
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.crisis import Adjustment
 from xuanpin_contracts.decision import Gate, ProfitFindings
-from xuanpin_contracts.demand import Trend
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.profit import Profit
 from xuanpin_contracts.report import Verdict, VerdictPolicy, counted_negative_ratio
 from xuanpin_contracts.sentiment import Sentiment
+from xuanpin_pipelines.profit.gates import BANNED
 
 
 @dataclass(frozen=True)
 class Case:
     cost: Money | None
-    trends: tuple[Trend, ...]
     sentiment: Sentiment | None
     profit: ProfitFindings
     adjustment: Adjustment | None
@@ -27,16 +26,26 @@ def decide(case: Case) -> tuple[Verdict, tuple[Remark, ...]]:
     """The verdict and its reasons, the weightiest first."""
     if reasons := tuple(_stop(case)):
         return "stop", reasons
+    best = case.profit.best
     if reasons := tuple(_reject(case)):
         return "reject", reasons
-    best = case.profit.best
     if best is None:
         return "unknown", (_why_unpriced(case),)
     if reasons := tuple(reason for rule in WATCH_RULES for reason in rule(case, best)):
         return "watch", reasons
-    if not best.real:
+    if set(best.assumed) - {"price"}:
         return "quote", tuple(_find_out(case, best))
-    return "test", (remark("reason.on_target", margin=best.net_profit_margin, target=case.policy.target_margin),)
+    if reasons := tuple(_unconfirmed(case, best)):
+        return "check", reasons
+    earns = remark("reason.sells_on_target", margin=best.net_profit_margin, target=case.policy.target_margin)
+    return "test", (_at_the_price_that_sells(earns, best),)
+
+
+def _at_the_price_that_sells(reason: Remark, market: Profit) -> Remark:
+    if market.asking is None:
+        return reason
+    shelves = {"asked": market.asking.shelf_price, "sells": market.shelf_price}
+    return remark("reason.price_too_high", **shelves, source=market.price_source, then=reason)
 
 
 def _stop(case: Case) -> Iterator[Remark]:
@@ -50,12 +59,15 @@ def _stop(case: Case) -> Iterator[Remark]:
 
 def _reject(case: Case) -> Iterator[Remark]:
     if case.profit.barred_everywhere:
-        yield remark("reason.barred", cause=_bars(case)[0].detail)
+        bars = _bars(case)
+        banned = next((gate for gate in bars if gate.rule == BANNED), None)
+        yield remark("reason.banned", cause=banned.detail) if banned else remark("reason.barred", cause=bars[0].detail)
     barred = {gate.market for gate in _bars(case)}
     real = [market for market in case.profit.markets if market.real and market.market not in barred]
-    margin, card = max(((market.margin_before_reserve or 0, market.card) for market in real), default=(0, ""))
-    if margin < 0:
-        yield remark("reason.loses_money", card=card, margin=margin)
+    closest = max(real, key=lambda market: market.margin_before_reserve or 0, default=None)
+    if closest and (closest.margin_before_reserve or 0) < 0:
+        loss = remark("reason.loses_money", card=closest.card, margin=closest.margin_before_reserve)
+        yield _at_the_price_that_sells(loss, closest)
 
 
 def _bars(case: Case) -> list[Gate]:
@@ -63,8 +75,9 @@ def _bars(case: Case) -> list[Gate]:
 
 
 def _why_unpriced(case: Case) -> Remark:
-    if case.profit.markets:
-        return remark("reason.no_open_market", markets=sorted({gate.market for gate in _bars(case)}))
+    priced = {market.market for market in case.profit.markets}
+    if bars := [gate for gate in _bars(case) if gate.market in priced]:
+        return remark("reason.barred_where_priced", market=bars[0].market, cause=bars[0].detail)
     return remark("reason.no_price")
 
 
@@ -73,13 +86,8 @@ def _open_crisis(case: Case, best: Profit) -> Iterator[Remark]:
         yield remark("reason.crisis", severity=case.adjustment.severity)
 
 
-def _falling_demand(case: Case, best: Profit) -> Iterator[Remark]:
-    """A series that names no country speaks for a market that has none of its own."""
-    judged = [trend for trend in case.trends if trend.direction != "unknown"]
-    here = [trend for trend in judged if trend.country == best.market]
-    here = here or [trend for trend in judged if trend.country is None]
-    if here and all(trend.direction == "falling" for trend in here):
-        yield remark("reason.falling_demand", terms=[trend.term for trend in here])
+def _weak_demand(case: Case, best: Profit) -> Iterator[Remark]:
+    yield from case.profit.weak_demand.get(best.market, ())
 
 
 def _poor_word_of_mouth(case: Case, best: Profit) -> Iterator[Remark]:
@@ -93,34 +101,49 @@ def _poor_word_of_mouth(case: Case, best: Profit) -> Iterator[Remark]:
 
 
 def _thin_margin(case: Case, best: Profit) -> Iterator[Remark]:
-    target, limit, quote = case.policy.target_margin, best.max_cost, case.cost
-    if best.real and best.net_profit_margin is not None:
-        if best.net_profit_margin < target:
-            # Shown to a tenth of a point, the two figures may be the same.
-            close = round(best.net_profit_margin, 3) == round(target, 3)
-            yield remark(
-                "reason.just_under_target" if close else "reason.under_target",
-                margin=best.net_profit_margin,
-                target=target,
-            )
-    elif limit is None:
-        yield remark("reason.no_room", target=target)
-    elif quote and limit.amount < quote.amount:
-        yield remark("reason.quote_too_high", cost=quote, max_cost=limit)
-    elif best.max_cost_share < case.policy.min_cost_share:
-        least = case.policy.min_cost_share
-        yield remark("reason.little_room", max_cost=limit, share=best.max_cost_share, least=least)
+    if shortfall := _shortfall(case, best):
+        yield _at_the_price_that_sells(shortfall, best)
+
+
+def _shortfall(case: Case, best: Profit) -> Remark | None:
+    target, least, margin = case.policy.target_margin, case.policy.min_cost_share, best.net_profit_margin
+    if margin is not None and margin >= target:
+        return None
+    if best.real and margin is not None:
+        # Shown to a tenth of a point, the two figures may be the same.
+        close = round(margin, 3) == round(target, 3)
+        return remark("reason.just_under_target" if close else "reason.under_target", margin=margin, target=target)
+    if best.max_cost is None:
+        return remark("reason.no_room", target=target)
+    if case.cost:
+        return remark("reason.quote_too_high", cost=case.cost, max_cost=best.max_cost)
+    if best.max_cost_share < least:
+        return remark("reason.little_room", max_cost=best.max_cost, share=best.max_cost_share, least=least)
+    return None
 
 
 WATCH_RULES: tuple[Callable[[Case, Profit], Iterator[Remark]], ...] = (
     _open_crisis,
     _thin_margin,
-    _falling_demand,
+    _weak_demand,
     _poor_word_of_mouth,
 )
 
 
 def _find_out(case: Case, best: Profit) -> Iterator[Remark]:
-    code = "reason.ask_supplier" if case.cost is None else "reason.quote_fits"
-    yield remark(code, max_cost=best.max_cost)
-    yield remark("reason.find_out", inputs=best.assumed)
+    if case.cost is None:
+        yield remark("reason.ask_supplier" if best.firm_ceiling else "reason.ask_roughly", max_cost=best.max_cost)
+    else:
+        yield remark("reason.still_assumed", inputs=[name for name in best.assumed if name != "price"])
+    yield from _certificates(case, best)
+
+
+def _unconfirmed(case: Case, best: Profit) -> Iterator[Remark]:
+    yield from _certificates(case, best)
+    if not best.price_sells:
+        yield remark("reason.untried_price", margin=best.net_profit_margin, price=best.price, market=best.market)
+
+
+def _certificates(case: Case, best: Profit) -> Iterator[Remark]:
+    if holds := [gate.detail for gate in case.profit.gates if gate.holds and gate.market == best.market]:
+        yield remark("reason.held", market=best.market, causes=holds)

@@ -56,7 +56,7 @@ def test_stray_prices_are_set_aside_and_counted():
     ("offers", "doubt"),
     [
         ([offer("900 THB", days_old=89)] * 10, None),
-        ([offer("900 THB", shop=f"shop {n % 3}") for n in range(10)], None),
+        ([offer("900 THB", shop=f"shop {n % 3}") for n in range(10)], "offers_concentrated"),
         ([offer("900 THB")] * 9 + [offer("900 THB", sold=0)], "offers_few"),
         ([offer("900 THB", shop=f"shop {n % 2}") for n in range(10)], "offers_few_shops"),
         ([offer("900 THB", shop="one shop")] * 10 + [offer("900 THB")], "offers_few_shops"),
@@ -67,7 +67,7 @@ def test_stray_prices_are_set_aside_and_counted():
 def test_the_median_is_real_only_with_enough_fresh_selling_offers(offers, doubt):
     found = assess(cup(price_th=None), offers=offers)
     assert found.best.price_source == "competitors"
-    assert found.best.real == (doubt is None)
+    assert found.best.real == (doubt in (None, "offers_concentrated"))
     assert codes(found.warnings) == ([doubt] if doubt else [])
 
 
@@ -92,4 +92,4 @@ def test_a_price_worked_back_through_an_assumed_duty_says_so():
     guessed, known = (assess(cup(price_th=None, duty_rate=rate), offers=rivals) for rate in (None, 0.3))
     assert known.best.price.amount < guessed.best.price.amount
     assert "no_duty" in codes(guessed.missing)
-    assert "no_duty" not in codes(known.missing) + codes(assess(cup(), offers=rivals).missing)
+    assert "no_duty" not in codes(known.missing) + codes(assess(cup()).missing)

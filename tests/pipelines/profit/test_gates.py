@@ -8,11 +8,11 @@ def statuses(found, market):
 
 
 def test_a_power_bank_with_no_thai_certificate_is_blocked_there_however_good_its_margin():
-    found = assess(cup(price_th="5000 THB", price_my="60 MYR", goods=("power_bank",)))
+    found = assess(cup(price_th="5000 THB", price_vn="350000 VND", goods=("power_bank",)))
     thailand = next(profit for profit in found.markets if profit.card == "shopee-th")
     assert thailand.net_profit_margin > 0.5 > found.best.net_profit_margin
     assert statuses(found, "TH")["tisi_power_bank"] == "blocked"
-    assert (found.best.card, found.barred_everywhere) == ("shopee-my", False)
+    assert (found.best.card, found.barred_everywhere) == ("shopee-vn", False)
     assert "gate_blocked" in codes(found.warnings)
 
 
@@ -27,7 +27,7 @@ def test_an_american_fda_number_is_not_a_thai_one():
 
 
 @pytest.mark.parametrize("title", ["Slim Power Banks, 2 pack", "磁吸充电宝", "新款POWERBANK"])
-def test_a_title_only_warns(title):
+def test_a_title_holds_a_market_but_bars_none_for_a_certificate(title):
     found = assess(cup(), listing(title=title))
     assert statuses(found, "TH")["tisi_power_bank"] == "unchecked"
     assert found.best.market == "TH"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from profit_cases import bundled, candidate, cup, lines, money, on_card
+from profit_cases import bundled, candidate, cup, lines, money, on_card, sellers
 from xuanpin_pipelines.profit.solver import price_behind, shelf_price
 
 CARDS = st.sampled_from(sorted(bundled().cards))
@@ -103,5 +103,6 @@ def test_thai_duty_and_vat_compound_on_the_shelf_and_cost_the_seller_nothing():
         ({"cost": "46 CNY"}, "high"),
     ],
 )
-def test_risk_is_low_only_on_a_real_margin_at_the_target(cells, level):
-    assert on_card("shopee-th", cup(**cells)).risk_level == level
+def test_risk_is_low_only_on_a_real_margin_at_the_target_at_a_price_that_sells(cells, level):
+    assert on_card("shopee-th", cup(**cells), offers=sellers()).risk_level == level
+    assert on_card("shopee-th", cup(**cells)).risk_level != "low"

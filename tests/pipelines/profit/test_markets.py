@@ -43,7 +43,8 @@ def test_the_best_market_has_fewest_assumptions_then_the_highest_margin():
 
 
 def test_only_the_sellers_markets_are_priced_unless_cards_are_picked():
-    assert [profit.card for profit in assess(cup(), listing(), markets="SG").markets] == ["shopee-sg"]
+    found = assess(cup(price_th=None), listing(), markets="SG")
+    assert [profit.card for profit in found.markets] == ["shopee-sg", "tiktok-sg"]
     assert on_card("shopee-ph", cup(), listing(), markets="SG").market == "PH"
 
 
@@ -51,7 +52,7 @@ def test_a_bare_listing_says_what_may_be_paid_and_what_to_find_out():
     found = assess(candidate(), listing(package_weight_g=200))
     assert found.best.card.startswith("shopee")
     assert found.best.max_cost.amount > 0
-    assert codes(found.missing) == ["no_cost", "no_local_price", "no_goods"]
+    assert codes(found.missing) == ["no_cost", "no_rivals", "no_goods"]
     assert (found.bad_case, found.test_order) == (None, None)
 
 

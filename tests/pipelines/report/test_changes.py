@@ -15,7 +15,7 @@ CASES = {
     "demand": ({"trends": [trend()]}, {"trends": [trend("falling")]}, ["verdict", "trend", "demand"]),
     "sales": ({"amazon": listing(monthly_sales=900)}, {"amazon": listing(monthly_sales=950)}, ["sales"]),
     "word of mouth": ({"sentiment": notes(0.05)}, {"sentiment": notes(0.15)}, ["word_of_mouth"]),
-    "a gate": ({}, {"product": cup(goods=("power_bank",))}, ["verdict", "blocked", "market"]),
+    "a gate": ({}, {"product": cup(size_cm=(70, 60, 51))}, ["verdict", "blocked", "market"]),
     "a crisis grows": ({"adjustment": SERIOUS}, {"adjustment": crisis()}, ["verdict", "crisis_graded"]),
     "nothing": ({}, {}, []),
 }

@@ -65,6 +65,7 @@ def test_products_with_no_index_go_by_amazons_rank_and_then_by_reviews():
                 best_seller_rank=rank,
                 review_count=reviews,
             ),
+            offers=(),
         )
         for rank, reviews in signs
     ]

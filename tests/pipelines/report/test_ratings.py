@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from profit_cases import offer, sellers
 from report_cases import crisis, cup, listing, money, notes, report, trend
 
 DIRECTIONS = ["falling", "flat", "rising"]
@@ -55,6 +56,7 @@ def test_with_nothing_to_rate_there_is_no_index():
 def test_profit_has_three_stars_at_most_while_anything_is_assumed_and_none_without_a_weight():
     dear = money(1400, "THB")
     assert report(cup(price_th=dear)).stars.profit == 5
+    assert report(cup(price_th=dear), offers=()).stars.profit == 3
     assert report(cup(None, price_th=dear)).stars.profit == 3
     assert report(cup(price_th=None), amazon=listing()).stars.profit == 3
     assert report(cup(weight_g=None)).stars.profit is None
@@ -73,11 +75,17 @@ def test_a_crisis_rates_word_of_mouth_by_the_negotiated_share():
     assert report(sentiment=notes(0.05), adjustment=crisis(negative_ratio=0.45)).stars.sentiment == 1
 
 
-def test_only_local_searches_earn_the_fifth_demand_star():
+def test_only_local_evidence_earns_the_fifth_demand_star():
     booming = listing(monthly_sales=20_000, monthly_sales_growth=1, recent_review_growth=500)
-    assert report(amazon=booming).stars.trend == 4
-    assert report(amazon=booming, trends=[trend("rising", "US")]).stars.trend == 4
-    assert report(amazon=booming, trends=[trend("rising")]).stars.trend == 5
+    assert report(amazon=booming, offers=()).stars.trend == 4
+    assert report(amazon=booming, offers=(), trends=[trend("rising", "US")]).stars.trend == 4
+    assert report(amazon=booming, offers=(), trends=[trend("rising")]).stars.trend == 5
+    assert report(amazon=booming, offers=sellers(sold=20_000)).stars.trend == 5
+
+
+def test_more_local_sales_rank_higher_and_a_market_that_one_shop_holds_ranks_lower():
+    few, many, held = sellers(sold=400), sellers(sold=4000), [*sellers(sold=400), offer("590 THB", sold=36_000)]
+    assert report(offers=few).score < report(offers=held).score < report(offers=many).score
 
 
 def test_growth_from_a_handful_of_sales_does_not_beat_steady_sales():

@@ -2,12 +2,13 @@ from datetime import timedelta
 
 import pytest
 
+from profit_cases import offer, sellers
 from report_cases import NOW, bundled_terms, crisis, cup, listing, money, notes, report, trend
 from xuanpin.locales.words import Words
 
 UNPRICED = cup(price_th=None)
 CASES = {
-    "real and on target": ({}, "test", "on_target"),
+    "real and on target": ({}, "test", "sells_on_target"),
     "a stop outranks a loss": ({"product": cup(200), "adjustment": crisis()}, "stop", "stop_for_hazard"),
     "a stop needs no price": ({"product": UNPRICED, "adjustment": crisis(hazards=())}, "stop", "stop"),
     "every real market loses": ({"product": cup(200)}, "reject", "loses_money"),
@@ -18,28 +19,50 @@ CASES = {
     ),
     "barred everywhere": ({"product": cup(goods=("power_bank",)), "markets": "TH"}, "reject", "barred"),
     "it earns only where barred": (
-        {"product": cup(goods=("power_bank",), price_my=money(5, "MYR"))},
+        {"product": cup(goods=("power_bank",), price_vn=money(30_000, "VND"))},
         "reject",
         "loses_money",
     ),
-    "it loses only where barred": ({"product": cup(200, goods=("power_bank",))}, "unknown", "no_open_market"),
+    "it loses only where barred": ({"product": cup(200, goods=("power_bank",))}, "unknown", "barred_where_priced"),
     "no price": ({"product": UNPRICED}, "unknown", "no_price"),
-    "priced only where barred": ({"product": cup(goods=("power_bank",))}, "unknown", "no_open_market"),
+    "priced only where barred": ({"product": cup(goods=("power_bank",))}, "unknown", "barred_where_priced"),
     "a serious crisis": ({"adjustment": crisis("serious", ("pause_promotion",))}, "watch", "crisis"),
-    "a minor crisis": ({"adjustment": crisis("minor", ("monitor",), negative_ratio=0.12)}, "test", "on_target"),
+    "a minor crisis": ({"adjustment": crisis("minor", ("monitor",), negative_ratio=0.12)}, "test", "sells_on_target"),
     "falling here": ({"trends": [trend("falling")]}, "watch", "falling_demand"),
     "falling in no named country": ({"trends": [trend("falling", None)]}, "watch", "falling_demand"),
-    "falling elsewhere": ({"trends": [trend("falling", "MY")]}, "test", "on_target"),
-    "falling worldwide, rising here": ({"trends": [trend("falling", None), trend("rising")]}, "test", "on_target"),
+    "falling elsewhere": ({"trends": [trend("falling", "MY")]}, "test", "sells_on_target"),
+    "falling worldwide, rising here": (
+        {"trends": [trend("falling", None), trend("rising")]},
+        "test",
+        "sells_on_target",
+    ),
     "poor word of mouth": ({"sentiment": notes(0.4)}, "watch", "poor_word_of_mouth"),
-    "the limit is a setting": ({"sentiment": notes(0.4), "poor_negative_ratio": 0.5}, "test", "on_target"),
-    "too few texts to judge": ({"sentiment": notes(0.5, count=4)}, "test", "on_target"),
-    "poor for its kind only": ({"sentiment": notes(0.6, scope="group")}, "test", "on_target"),
+    "the limit is a setting": ({"sentiment": notes(0.4), "poor_negative_ratio": 0.5}, "test", "sells_on_target"),
+    "too few texts to judge": ({"sentiment": notes(0.5, count=4)}, "test", "sells_on_target"),
+    "poor for its kind only": ({"sentiment": notes(0.6, scope="group")}, "test", "sells_on_target"),
     "under the target": ({"target_margin": 0.6}, "watch", "under_target"),
     "no quote": ({"product": cup(None)}, "quote", "ask_supplier"),
     "no quote and little room": ({"product": cup(None), "min_cost_share": 0.9}, "watch", "little_room"),
     "no quote and no room": ({"product": cup(None, price_th=money(20, "THB"))}, "watch", "no_room"),
-    "an assumed price that fits the quote": ({"product": UNPRICED, "amazon": listing()}, "quote", "quote_fits"),
+    "an assumed price that fits the quote": ({"product": UNPRICED, "amazon": listing()}, "check", "untried_price"),
+    "no weight": ({"product": cup(1, weight_g=None)}, "quote", "still_assumed"),
+    "a stand-in commission": ({"platforms": "tiktok"}, "quote", "still_assumed"),
+    "no quote, at a price that has met no market": ({"product": cup(None), "offers": ()}, "quote", "ask_roughly"),
+    "a typed price alone": ({"offers": ()}, "check", "untried_price"),
+    "a typed price alone that loses": ({"product": cup(200), "offers": ()}, "reject", "loses_money"),
+    "too few rivals": ({"offers": sellers()[:9]}, "check", "untried_price"),
+    "old rivals": ({"offers": sellers(days_old=90)}, "check", "untried_price"),
+    "rivals whose sales are unknown": ({"offers": sellers(sold=None)}, "check", "untried_price"),
+    "a certificate to confirm": ({"product": cup(name="哑光口红")}, "check", "held"),
+    "that certificate held": ({"product": cup(name="哑光口红", certificates=("TH-FDA",))}, "test", "sells_on_target"),
+    "a ban": ({"product": cup(name="Disposable vape")}, "reject", "banned"),
+    "a ban needs no price": ({"product": cup(name="弹簧刀", price_th=None)}, "reject", "banned"),
+    "a loss at the rivals' price": ({"offers": sellers("110 THB")}, "reject", "price_too_high"),
+    "a thin margin at the rivals' price": ({"offers": sellers("170 THB")}, "watch", "price_too_high"),
+    "still on target at the rivals' price": ({"offers": sellers("400 THB")}, "test", "price_too_high"),
+    "nothing sells": ({"offers": sellers(sold=0)}, "watch", "nothing_sells"),
+    "next to nothing sells": ({"offers": sellers(sold=5)}, "watch", "nothing_sells"),
+    "only one listing sells": ({"offers": [*sellers(sold=2), offer("590 THB", sold=9000)]}, "watch", "few_sell"),
     "an assumed loss is no rejection": (
         {"product": cup(500, price_th=None), "amazon": listing()},
         "watch",
@@ -53,6 +76,7 @@ def test_the_first_row_that_fits_gives_the_verdict(given, verdict, reason):
     made = report(**given)
     assert (made.verdict, made.reasons[0].code) == (verdict, f"reason.{reason}")
     assert all(Words("zh")(why) != Words("en")(why) for why in made.reasons)
+    assert (made.test_order is not None) == (verdict == "test")
 
 
 def test_one_real_market_that_earns_prevents_a_rejection():
@@ -79,7 +103,7 @@ def test_amazons_demand_is_labelled_as_not_local():
 
 def test_as_of_is_the_newest_market_evidence_and_never_a_rate_cards_date():
     assert report(sentiment=notes()).as_of == NOW - timedelta(days=10)
-    assert report().sources and report().as_of is None
+    assert report(offers=()).sources and report(offers=()).as_of is None
 
 
 @pytest.mark.parametrize(("baseline", "usual_reserve"), [(0.1, 0), (0.3, 0.05)])

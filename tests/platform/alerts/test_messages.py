@@ -8,7 +8,7 @@ from job_cases import miss_ticks
 from receivers import Endpoint, Feishu, WeCom
 from report_cases import NOW, crisis, cup, report
 from servers import until
-from shops import CUP, MAT, cli, cli_json, give, write_table
+from shops import CUP, MAT, cli, cli_json, give, give_rivals, write_table
 from xuanpin.alerts import outbox, wording
 from xuanpin.alerts import service as status
 from xuanpin.crises.service import report_crisis
@@ -119,6 +119,7 @@ def test_a_digest_of_thousands_stays_short_and_leads_with_what_may_be_on_sale(op
 def test_a_worker_sends_a_digest_of_what_changed_and_a_crisis(listen, open_shop, tmp_path):
     receiver, shop = listen(Endpoint), open_shop(heartbeat_seconds=0.1)
     give(shop, "products.csv", [CUP, MAT])
+    give_rivals(shop, "CUP-1")
     for product_id in ("CUP-1", "MAT-1"):
         update_report(shop, product_id, fetch=True)
     folder = write_table(tmp_path / "daily" / "products.csv", [CUP | {"cost": 200}, MAT, CUP | {"sku": "NEW"}]).parent
@@ -172,7 +173,8 @@ def test_a_digest_says_that_the_folder_was_not_imported_and_keeps_its_path_back(
 def test_commands_alert_with_no_server_and_a_dead_channel_is_only_a_warning(listen, open_shop):
     working_bot, failing_bot = listen(Feishu), listen(WeCom)
     failing_bot.replies += [(502, b"", {})] * 2
-    give(open_shop(), "products.csv", [CUP | {"stock": 100}])
+    give(shop := open_shop(), "products.csv", [CUP | {"stock": 100}])
+    give_rivals(shop, "CUP-1")
 
     raised = cli("crisis", "CUP-1", "近两小时多了127篇负面笔记，很多人说漏液", "--json")
     assert raised.exit_code == 0

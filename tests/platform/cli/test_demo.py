@@ -9,7 +9,7 @@ def test_the_demo_ranks_plays_a_crisis_and_leaves_the_users_home_alone(tmp_path)
     verdicts = [report["verdict"] for report in document["reports"]]
     assert document["problems"] == []
     assert verdicts[0] == "test"
-    assert set(verdicts) == {"test", "quote", "watch", "reject", "stop"}
+    assert set(verdicts) == {"test", "check", "quote", "watch", "unknown", "reject", "stop"}
     assert all("示例" in report["name"] for report in document["reports"])
     assert not (tmp_path / "home").exists()
     assert "紧急重评" in cli("demo", "shown").stdout

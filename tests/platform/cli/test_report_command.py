@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from shops import CUP, MAT, cli, cli_json, note_rows, write_table
+from shops import CUP, MAT, cli, cli_json, note_rows, rivals, write_table
 from xuanpin.reports import update as analyse
 
 
@@ -19,6 +19,7 @@ def english(monkeypatch):
 def folder(tmp_path):
     write_table(tmp_path / "选品 资料/sheet.csv", [CUP, MAT | {"cost": 200}])
     write_table(tmp_path / "选品 资料/notes.csv", note_rows("随行杯", 35, "positive"))
+    write_table(tmp_path / "选品 资料/CUP-1/offers.csv", rivals())
     return tmp_path / "选品 资料"
 
 
@@ -55,7 +56,7 @@ def test_a_bad_row_is_told_with_file_and_row_each_time_and_the_good_rows_go_in(t
         result = cli("report", sheet)
         assert result.exit_code == 0
         assert "sheet.csv, row 3" in result.stderr
-    assert cli_json("show", "CUP-1")["verdict"] == "test"
+    assert cli_json("show", "CUP-1")["verdict"] == "check"
 
 
 @pytest.mark.parametrize(

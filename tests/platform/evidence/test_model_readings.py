@@ -9,7 +9,7 @@ import pytest
 from fake_model import FAN_WORDS, KEY, TOKENS_A_CALL, all_labelled, faithful
 from fake_sources import HANG, KEYS, Answer
 from live_cases import ASIN, burst, let_time_pass, notices, posts, report_on
-from shops import CUP, cli, cli_json, give, note_rows
+from shops import CUP, cli, cli_json, give, give_rivals, note_rows
 from xuanpin.crises.service import open_crisis, report_crisis
 from xuanpin.evidence.labels import overrule_label, product_notes
 from xuanpin.evidence.polling import due_polls, poll
@@ -157,6 +157,7 @@ def test_in_a_crisis_only_the_negotiation_asks_and_its_usage_is_shown(model, sho
 
 
 def test_a_false_figure_gets_one_retry_and_the_prose_is_kept_while_the_facts_stand(model, shop):
+    give_rivals(shop, "CUP-1")
     model.script("summary", {"summary": "试销，净利润率高达百分之八十七。"}, faithful, faithful)
     report = report_on(shop, "CUP-1")
     assert report.narrative.startswith("试销") and "figure" in model.asked("summary")[1]["correction"]

@@ -28,7 +28,7 @@ def test_every_seat_is_answered_and_the_report_and_the_stop_stand(open_shop, mon
 
     report = report_on(shop, "CUP-1")
     print("crew:", report.usage, report.verdict, repr(report.narrative), report.warnings, sep="\n  ")
-    assert (report.verdict, report.usage.model_calls in (3, 4)) == ("test", True)
+    assert (report.verdict, report.usage.model_calls in (3, 4)) == ("check", True)
     assert bool(report.narrative) != (("live.no_model_summary", None) in notices(report))
 
     give(shop, "new.csv", note_rows("随行杯", 3, "negative", ago=timedelta(hours=2), over=timedelta(hours=1)))

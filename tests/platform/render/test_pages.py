@@ -107,8 +107,9 @@ def test_the_break_even_price_stands_beside_the_price_that_it_compares_with():
     assert (cells["Price"], cells["Break-even"]) == ("399.00", str(made.profit.break_even_price.amount))
 
 
-def test_a_weight_that_was_given_is_not_called_assumed_on_a_card_with_no_freight_table():
-    told = FORMATS["narrative"](report(terms=bundled_terms().with_cards(["lazada-th"])), "en")
+def test_a_weight_that_was_given_is_not_called_assumed_on_a_card_with_no_freight_table(tmp_path):
+    (card := tmp_path / "own.toml").write_text('market = "TH"\nas_of = 2026-12-01\nsource = "mine"\nfees = []')
+    told = FORMATS["narrative"](report(terms=bundled_terms().with_cards([str(card)])), "en")
     assert "assumed: the freight" in told and "weight" not in told
 
 

@@ -9,7 +9,7 @@ from pydantic import SecretStr
 from sqlalchemy.exc import IntegrityError
 
 import xuanpin_risk.negotiation.team
-from shops import CUP, MAT, cli, cli_json, give, note_rows
+from shops import CUP, MAT, cli, cli_json, give, give_rivals, note_rows
 from xuanpin.alerts.service import record
 from xuanpin.crises import store as crises
 from xuanpin.crises.service import (
@@ -40,6 +40,7 @@ OLDER = {"ago": timedelta(days=25), "over": timedelta(days=22)}
 
 def stock(shop, negative=4, positive=36, **figures):
     give(shop, "candidates.csv", [CUP | {"stock": 500} | figures, MAT])
+    give_rivals(shop, "CUP-1")
     rows = note_rows("随行杯", negative, "negative", **OLDER) + note_rows("随行杯", positive, "positive", **OLDER)
     give(shop, "notes.csv", rows)
     return current_report(shop, "CUP-1")

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from shops import CUP, MAT, cli, give, note_rows
+from shops import CUP, MAT, cli, give, give_rivals, note_rows
 from xuanpin.crises.service import report_crisis
 from xuanpin.products.service import set_archived
 from xuanpin.reports.edits import edit_product
@@ -19,6 +19,7 @@ pytestmark = pytest.mark.usefixtures("each_database")
 @pytest.fixture
 def shop(each_database, shop):
     give(shop, "sheet.csv", [CUP, MAT])
+    give_rivals(shop, "CUP-1")
     return shop
 
 

@@ -63,7 +63,7 @@ def test_a_seller_goes_from_files_to_a_resolved_crisis_with_no_error_and_no_outs
 
         follow(page, "See the ranking")
         follow(page, "Steel cup")
-        expect(page.locator(".lead .tag")).to_have_text("Test")
+        expect(page.locator(".lead .tag")).to_have_text("Check first")
         page.get_by_label("Cost", exact=True).fill("200")
         press(page, "Save and recalculate")
         expect(page.locator(".lead .tag")).to_have_text("Reject")

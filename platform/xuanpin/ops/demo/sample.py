@@ -46,7 +46,7 @@ def write_sample(folder: Path, now: datetime, language: Language) -> None:
     products: list[Sample] = tomllib.loads(text)["product"]
     chance = Random(0)
     _write_records(folder / "候选商品-示例.csv", [_candidate(product, language) for product in products])
-    _write_records(folder / "卖家精灵-示例.csv", [_listing(product) for product in products])
+    _write_records(folder / "卖家精灵-示例.csv", [_listing(product) for product in products if "amazon" in product])
     _write_records(folder / "小红书-示例.csv", [note for product in products for note in _notes(product, now, chance)])
     for product in products:
         for trend in product.get("trends", ()):

@@ -1,0 +1,158 @@
+"""Telling what kind of goods a product is from what it is called, by the words that `goods.toml` holds."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Annotated, get_args
+
+from pydantic import AfterValidator, Field
+
+from xuanpin_contracts.base import Contract, Market, Remark, remark
+from xuanpin_contracts.evidence import Listing
+from xuanpin_contracts.product import Candidate, GoodsKind
+from xuanpin_pipelines.profit.cards import Rate
+from xuanpin_pipelines.profit.titles import any_word, plain
+from xuanpin_pipelines.sentiment.text import simplify
+
+Kinds = dict[str, str | None]
+"""A product's kinds, each with the word that suggests it, or None if the seller said so."""
+
+Phrases = Annotated[tuple[str, ...], AfterValidator(lambda entries: tuple(filter(str.strip, entries)))]
+"""In an entry, `|` parts words of which one is enough, and ` + ` parts such choices that must all be met."""
+
+LONGEST_NAME = 400
+# What may stand between a noun and the head that follows it: "lipstick and perfume holder", 口红唇釉收纳盒.
+_NEAR = re.compile(r"\W*(?:[a-z]+\W+){0,2}|\s*[一-鿿]{0,5}\s*")
+
+
+def _any_of(entries: Iterable[str]) -> re.Pattern[str]:
+    return any_word(word for entry in entries for word in entry.split("|"))
+
+
+def _searches(entries: Sequence[str]) -> list[list[re.Pattern[str]]]:
+    single = [entry for entry in entries if " + " not in entry]
+    paired = [[_any_of([part]) for part in entry.split(" + ")] for entry in entries if " + " in entry]
+    return [[_any_of(single)], *paired]
+
+
+def _found(searches: list[list[re.Pattern[str]]], text: str) -> Iterator[list[re.Match[str]]]:
+    for first, *others in searches:
+        if (match := first.search(text)) and all(rest := [other.search(text) for other in others]):
+            yield [match, *filter(None, rest)]
+
+
+class Kind(Contract):
+    """`words` name the goods, and `signs` mark them whatever the title's head noun. `unless` are look-alikes."""
+
+    words: Phrases = ()
+    signs: Phrases = ()
+    unless: Phrases = ()
+    banned_in: tuple[Market, ...] = ()
+    duty: dict[Market, Rate] = Field(default_factory=dict)
+    source: str = ""
+    as_of: date | None = None
+
+    @cached_property
+    def _patterns(self) -> tuple[re.Pattern[str], list[list[re.Pattern[str]]], list[list[re.Pattern[str]]]]:
+        return _any_of(self.unless), _searches(self.signs), _searches(self.words)
+
+    def word_in(self, name: str, heads: "Heads") -> str | None:
+        look_alikes, signs, words = self._patterns
+        text = look_alikes.sub(lambda match: "·" * len(match[0]), name)
+        found = next(_found(signs, text), None)
+        if not found and (named := sorted(_found(words, text), key=lambda matches: matches[0].start())):
+            found = None if any(heads.govern(text, match) for match in named[0]) else named[0]
+        return " ".join(dict.fromkeys(match[0] for match in found)) if found else None
+
+
+class Heads(Contract):
+    """Nouns that make a title about something else: a lipstick holder is no cosmetic.
+
+    Chinese and English put them `after` the goods, and Thai, Vietnamese and Malay `before`; some tell from `anywhere`.
+    They reach no further than a word for `extras`, and from afar only through a word for `purpose`.
+    """
+
+    after: Phrases = ()
+    before: Phrases = ()
+    anywhere: Phrases = ()
+    extras: Phrases = ()
+    purpose: Phrases = ()
+
+    @cached_property
+    def _patterns(self) -> dict[str, re.Pattern[str]]:
+        return {name: _any_of(getattr(self, name)) for name in type(self).model_fields}
+
+    def govern(self, text: str, goods: re.Match[str]) -> bool:
+        find = self._patterns
+        earlier, later = find["extras"].split(text[: goods.start()])[-1], find["extras"].split(text[goods.end() :])[0]
+        following, preceding = find["after"].search(later), find["after"].search(earlier)
+        return bool(
+            find["anywhere"].search(f"{earlier} {later}")
+            or find["before"].search(earlier)
+            or (following and _NEAR.fullmatch(later[: following.start()]))
+            or (preceding and find["purpose"].search(earlier, preceding.end()))
+        )
+
+    def lead(self, text: str) -> bool:
+        """Whether the title names any such noun."""
+        return any(self._patterns[place].search(text) for place in ("after", "before", "anywhere"))
+
+
+class Goods(Contract):
+    """`as_of` dates every kind that has no date of its own."""
+
+    as_of: date
+    heads: Heads = Heads()
+    kinds: dict[str, Kind] = Field(default_factory=dict)
+
+    def with_words(self, more: Mapping[str, Sequence[str]]) -> "Goods":
+        kinds = dict(self.kinds)
+        for name, words in more.items():
+            known = kinds.get(name, Kind())
+            kinds[name] = known.model_copy(update={"words": (*known.words, *words)})
+        return self.model_copy(update={"kinds": kinds})
+
+    def screen(self, product: Candidate, listing: Listing | None) -> Kinds:
+        """What the seller confirms hides nothing else. `general` rules out only the sheet's other choices."""
+        denied = {kind for word in product.not_goods for kind in self._named_by(word)}
+        if "general" in product.goods:
+            denied |= set(get_args(GoodsKind))
+        suggested = self._suggested(product, listing)
+        return {kind: word for kind, word in suggested.items() if kind not in denied} | dict.fromkeys(product.goods)
+
+    def doubts(self, product: Candidate, listing: Listing | None) -> Iterator[Remark]:
+        """Where the seller's word on the goods is not understood, or the name speaks against it."""
+        for word in product.not_goods:
+            if not self._named_by(word):
+                yield remark("profit.unknown_kind", word=word, kinds=list(self.kinds))
+        if "general" in product.goods:
+            denied = {kind for word in product.not_goods for kind in self._named_by(word)}
+            for kind, found in self._suggested(product, listing).items():
+                if kind in get_args(GoodsKind) and kind not in denied:
+                    yield remark("profit.not_so_general", word=found, kind=kind)
+
+    def duties(self, kinds: Iterable[str]) -> dict[Market, Decimal]:
+        """The highest of those that may apply."""
+        rates = (duty for kind in kinds if kind in self.kinds for duty in self.kinds[kind].duty.items())
+        return dict(sorted(rates, key=lambda duty: duty[1]))
+
+    def _suggested(self, product: Candidate, listing: Listing | None) -> dict[str, str]:
+        def texts(*names: str | None) -> list[str]:
+            return [plain(simplify(name[:LONGEST_NAME])) for name in names if name]
+
+        names = texts(product.name, listing.title if listing else None) or texts(*product.keywords)
+        # A holder is filed under what it holds.
+        if not any(map(self.heads.lead, names)):
+            names += texts(product.group, listing.category if listing else None)
+        return self._kinds_in(names)
+
+    def _kinds_in(self, names: Sequence[str]) -> dict[str, str]:
+        words = ((key, kind.word_in(name, self.heads)) for name in reversed(names) for key, kind in self.kinds.items())
+        return {key: word for key, word in words if word}
+
+    def _named_by(self, word: str) -> list[str]:
+        """A kind by its own name, or by any word for it."""
+        key = re.sub(r"[\s-]", "_", plain(word))
+        return [key] if key in self.kinds else list(self._kinds_in([plain(word)]))
