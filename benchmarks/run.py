@@ -22,6 +22,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))  # For its l
 
 import baseline
 import in_process
+import planning
 import served
 import stock
 from postgres import free_port
@@ -103,6 +104,19 @@ class Bench:
             at_most=1 / 5,
         )
 
+    def plan(self):
+        apart(planning.stock_shop, self.folder / "planned", self.few)
+        for budget in planning.BUDGETS:
+            cost, plan, gap = apart(planning.plan, self.folder / "planned", budget)
+            weighed = len(plan.items) + sum(out.reason.code != "plan.out.verdict" for out in plan.left_out)
+            figures = f"{cost.cpu:.2f} s of CPU; {len(plan.items):,} of {weighed:,} bought, within {gap:.3%} of best"
+            row(
+                f"A plan for {budget:,} yuan over {self.few:,} candidates, against 2 s",
+                figures,
+                cost.cpu / 2,
+                at_most=1,
+            )
+
     def growth(self):
         (_, few), (_, many) = self.first_run, self.long_run
         sizes = f"{self.many:,} products against {self.few:,}"
@@ -146,7 +160,7 @@ class Bench:
 
 
 def main():
-    measures = ["cpu", "growth", "notes", "crisis", "requests", "workers"]
+    measures = ["cpu", "growth", "notes", "crisis", "plan", "requests", "workers"]
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("only", nargs="*", metavar="MEASURE", help=f"any of {', '.join(measures)}")
     parser.add_argument("--scale", type=float, default=1)
