@@ -14,7 +14,7 @@ Floats = NDArray[np.float64]
 Option = tuple[int, int, int]
 """Cash, loss and profit, all above zero."""
 
-EFFORT = (200_000, 3_000_000)
+EFFORT = (200_000, 1_500_000)
 """The partial choices that each pass may weigh. A count and not a time, so that every machine gives the same answer."""
 NARROWINGS = 16
 

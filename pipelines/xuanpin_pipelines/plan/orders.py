@@ -1,7 +1,8 @@
 """The orders in which one product could be bought, and what each would take, risk and earn."""
 
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from math import inf
 from typing import NamedTuple
 
 from xuanpin_contracts.plan import Deal, Prospect
@@ -57,7 +58,7 @@ def _sold(demand: tuple[int, int, int], units: int) -> float:
     return sold
 
 
-def priced(prospect: Prospect, deal: Deal, quantities: Sequence[int]) -> Iterator[Order]:
+def priced(prospect: Prospect, deal: Deal, quantities: Iterable[int]) -> Iterator[Order]:
     """Cash and loss are counted as in the test order."""
     price, outlay, shipping, earns, launch = (
         float(yuan * 100) for yuan in (deal.yuan, prospect.outlay, prospect.shipping, prospect.earns, prospect.launch)
@@ -86,12 +87,17 @@ def possible_orders(prospect: Prospect, most_fen: int) -> list[Order]:
     deals = in_time(prospect.deals)
     if not prospect.reorder:  # The verdict was earned at the target margin, which a dearer deal would miss.
         deals = [deal for deal in deals if deal.yuan <= prospect.max_cost] or [best_deal(deals, prospect.units)]
-    wanted = [fewest, *(n for n in takewhile(most.__gt__, ROUND_QUANTITIES) if n > fewest), max(fewest, most)]
+    wanted = (*ROUND_QUANTITIES[: bisect_left(ROUND_QUANTITIES, most)], most)
     orders: list[Order] = []
-    taken: set[int] = set()
-    for deal in deals:  # The cheapest come first, so each quantity goes to the best deal that offers it.
-        affordable = max(order_size(deal, fewest), most_fen / float(100 * (deal.yuan + prospect.outlay)))
-        sizes = sorted({*takewhile(lambda n: n <= affordable, (order_size(deal, n) for n in wanted))} - taken)  # noqa: B023
+    served = inf  # From this quantity up, a cheaper deal sells any number.
+    for deal in deals:
+        if (least := order_size(deal, fewest)) >= served:
+            continue
+        top = min(served - 1, most_fen / float(100 * (deal.yuan + prospect.outlay)))
+        sizes: Iterable[int] = (least, *wanted[bisect_right(wanted, least) : bisect_right(wanted, top)])
+        if deal.pack == 1:
+            served = least
+        else:
+            sizes = {order_size(deal, size) for size in sizes}
         orders += priced(prospect, deal, sizes)
-        taken.update(sizes)
     return sorted(orders, key=lambda order: (order.cash, -order.profit))
