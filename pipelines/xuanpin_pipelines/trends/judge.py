@@ -1,7 +1,7 @@
 """What one Google Trends series says. These are descriptions of the past, not forecasts."""
 
 from datetime import date, datetime
-from itertools import combinations
+from itertools import combinations, groupby
 from operator import itemgetter
 from statistics import median
 
@@ -18,6 +18,8 @@ YEAR = 365
 FLAT_WITHIN = 0.15
 READABLE_LEVEL = 3
 """The index is whole numbers, so below this a change of one is mostly rounding."""
+HOLE_EDGE = 10
+"""Searches do not go from this level to none in one step."""
 SEASON_YEARS = 5
 SEASON_SWING = 1.3
 SEASON_LIKENESS = 0.6
@@ -32,8 +34,8 @@ def day_of(point: TrendPoint) -> date:
 def judge_series(series: TrendSeries) -> Trend:
     """Judged at its last complete point. Whatever the series is too short or too thin to tell stays unknown."""
     trend = Trend(term=series.term, country=series.country, points=series.points)
-    known = [(day_of(p), p.value) for p in series.points if p.value is not None and not p.partial]
-    known.sort(key=itemgetter(0))
+    missing = set(holes(series))
+    known = [(day, value) for day, value in _complete(series) if day not in missing]
     days, values = [day for day, _ in known], np.array([value for _, value in known], dtype=float)
     if not values.any():
         return trend
@@ -53,6 +55,37 @@ def judge_series(series: TrendSeries) -> Trend:
             "fad": _fad(monthly, seasonal),
         }
     )
+
+
+def holes(series: TrendSeries) -> list[date]:
+    """The days of zeros that steady interest drops into and leaps out of: Google has lost its data there."""
+    known = _complete(series)
+    values, found, start = [value for _, value in known], [], 0
+    for is_zero, run in groupby(values, key=lambda value: value == 0):
+        end = start + len(list(run))
+        if is_zero and _are_cliffs(values[max(start - 6, 0) : start], values[end : end + 6]):
+            found.append([day for day, _ in known[start:end]])
+        start = end
+    # Zeros that come back at the same time each year are the off season.
+    zeros = {(day.year, day.month) for day, value in known if value == 0}
+
+    def recurs(day: date) -> bool:
+        return (day.year - 1, day.month) in zeros or (day.year + 1, day.month) in zeros
+
+    return [day for run in found if sum(map(recurs, run)) <= len(run) / 2 for day in run]
+
+
+def _are_cliffs(before: list[float], after: list[float]) -> bool:
+    if before and after:
+        return min(before[-3:] + after[:3]) >= HOLE_EDGE and len(before + after) >= 6
+    # At either end, a launch or a collapse looks the same, unless the interest beside it is level.
+    side = before or after
+    return len(side) == 6 and min(side) >= max(HOLE_EDGE, max(side) / 2)
+
+
+def _complete(series: TrendSeries) -> list[tuple[date, float]]:
+    known = [(day_of(p), p.value) for p in series.points if p.value is not None and not p.partial]
+    return sorted(known, key=itemgetter(0))
 
 
 class _Timeline:
@@ -95,6 +128,9 @@ def _direction(year_ago: Values | None, recent: Values | None) -> Direction:
         return "unknown"
     # Medians, so that one week in the news is not a trend. Means must agree, so that a moved holiday is not one.
     shifts = [(median(recent.tolist()), median(year_ago.tolist())), (recent.mean(), year_ago.mean())]
+    # Nor is a quarter with scattered zeros lower for them.
+    if recent.any() and year_ago.any():
+        shifts.append((recent[recent > 0].mean(), year_ago[year_ago > 0].mean()))
     if all(now > max(then * (1 + FLAT_WITHIN), then + 1) for now, then in shifts):
         return "rising"
     if all(now < min(then * (1 - FLAT_WITHIN), then - 1) for now, then in shifts):
@@ -128,7 +164,11 @@ def _season(monthly: Values) -> tuple[bool | None, int]:
     units = shapes / np.maximum(np.linalg.norm(shapes, axis=1, keepdims=True), 1e-9)
     likeness = median([one @ other for one, other in combinations(units, 2)])
     usual = np.median(shapes, axis=0)
-    return bool(likeness >= SEASON_LIKENESS and np.exp(np.ptp(usual)) >= SEASON_SWING), int(usual.argmax())
+    peak = int(usual.argmax())
+    # One year's spike can carry the shared shape, so the peak must stand out in another year too.
+    *_, second, highest = np.sort(shapes[:, peak] - shapes[:, usual.argmin()])
+    comes_back = np.exp(second) >= SEASON_SWING and second >= highest / 3
+    return bool(likeness >= SEASON_LIKENESS and np.exp(np.ptp(usual)) >= SEASON_SWING and comes_back), peak
 
 
 def _fad(monthly: Values, seasonal: bool | None) -> bool | None:

@@ -8,7 +8,7 @@ from xuanpin_contracts.base import Market, Remark, remark
 from xuanpin_contracts.demand import WORLD, Trend, TrendFindings
 from xuanpin_contracts.evidence import RegionInterest, Source, Sourced, TrendSeries, fold
 from xuanpin_contracts.product import Candidate
-from xuanpin_pipelines.trends.judge import SEASON_YEARS, YEAR, day_of, judge_series
+from xuanpin_pipelines.trends.judge import SEASON_YEARS, YEAR, day_of, holes, judge_series
 
 Download = Sourced[TrendSeries]
 
@@ -113,6 +113,8 @@ def _warnings(trend: Trend, download: Download) -> Iterator[Remark]:
         yield remark("trends.not_local", term=trend.term, place=_place(trend))
     if download.scope == "group":
         yield remark("trends.of_its_kind", term=trend.term, place=_place(trend))
+    if lost := holes(trend):
+        yield remark("trends.hole", term=trend.term, place=_place(trend), first=lost[0], last=lost[-1])
     if trend.fad:
         yield remark("trends.fad", term=trend.term, place=_place(trend), peak=trend.peak_date)
     if trend.seasonal:
