@@ -1,5 +1,7 @@
 """What the user may settle about a file, and the limits on what is read."""
 
+from pydantic import Field
+
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.errors import TooLarge
 
@@ -18,6 +20,8 @@ class ReadOptions(Contract):
     encoding: str | None = None
     currency: str | None = None
     timezone: str = "Asia/Shanghai"
+    columns: dict[str, str] = Field({}, description="A field for a header. A blank one takes back what was remembered")
+    remembered: dict[str, dict[str, str]] = Field({}, description="Earlier `columns`, by their table's `header_set`")
 
 
 def check_size(file_bytes: int) -> None:

@@ -8,21 +8,21 @@ from pathlib import PurePath
 
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, TooLarge
-from xuanpin_contracts.evidence import Listing, Offer, Reading
-from xuanpin_pipelines.files.containers.sheets import Sheet, decode, read_sheets, split_text
-from xuanpin_pipelines.files.containers.workbooks import is_workbook
+from xuanpin_contracts.evidence import Listing, Offer, Problem, Reading
+from xuanpin_pipelines.files.containers.sheets import Sheet, decode, has_sheets, read_sheets, split_text
 from xuanpin_pipelines.files.kinds import KINDS, LAYOUTS
 from xuanpin_pipelines.files.options import MAX_PRODUCTS, ReadOptions, check_size
 from xuanpin_pipelines.files.readers.amazon_page import read_page
 from xuanpin_pipelines.files.readers.google_trends import read_trends_sheet
 from xuanpin_pipelines.files.recognise import read_headless, read_tables, why_unknown
-from xuanpin_pipelines.files.tables.documents import is_json, parse_json
+from xuanpin_pipelines.files.tables.documents import cells_of, is_json, items_of, keys_of, parse_json
 from xuanpin_pipelines.files.tables.headers import find_tables, top_rows
 from xuanpin_pipelines.files.tables.layouts import header_key
+from xuanpin_pipelines.files.tables.rows import SAMPLED_ROWS
 from xuanpin_pipelines.files.values.amounts import parse_currency
-from xuanpin_pipelines.files.values.times import parse_time
+from xuanpin_pipelines.files.values.times import is_future, parse_time
 
-_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".et"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".et", ".db", ".sqlite", ".sqlite3"}
 DATA_SUFFIXES = {*_TABLE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".html", ".htm", ".mhtml"}
 _DATE_IN_NAME = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
 _RANKING_HEADERS = ({"verdict", "rank"}, {"结论", "排名"})
@@ -60,7 +60,7 @@ def _read(name: str, data: bytes, options: ReadOptions) -> Reading:
     try:
         check_size(len(data))
         data = _page_of_archive(data) or data
-        content = read_sheets(data, options) if is_workbook(data) else decode(data, options)
+        content = read_sheets(data, options) if has_sheets(data) else decode(data, options)
         # Prose can hold what looks like a table.
         if isinstance(content, str) and suffix != ".md" and not is_json(content) and not _is_markup(content):
             content = [split_text(content)]
@@ -78,8 +78,8 @@ def _read(name: str, data: bytes, options: ReadOptions) -> Reading:
         return reading
     if suffix in DATA_SUFFIXES and len(data) < 100 and not decode(data, options).strip():
         raise BadInput("read.empty")
-    if suffix in _TABLE_SUFFIXES and isinstance(content, list):
-        raise why_unknown(content)
+    if (suffix in _TABLE_SUFFIXES or options.columns) and isinstance(content, list):
+        raise why_unknown(content, options)
     if suffix in _TABLE_SUFFIXES or (suffix.startswith(".json") and isinstance(content, list)):
         raise BadInput("read.wrong_suffix")
     raise Unrecognised("read.unrecognised")
@@ -102,7 +102,13 @@ def _read_json(name: str, document: object, options: ReadOptions) -> Reading | N
     if isinstance(document, dict) and document.keys() & {"schema_version", "reports"}:
         raise Unrecognised("read.own_report")
     readings = (kind.from_json(document, options) for kind in KINDS.values())
-    return _dated(next(filter(None, readings), None), name, options)
+    if reading := next(filter(None, readings), None):
+        return _dated(reading, name, options)
+    items = items_of(document)[:SAMPLED_ROWS]
+    # A list of records is a table. Any other document has no columns that the seller could name.
+    if (isinstance(document, list) or len(items) > 1) and len(keys := keys_of(items)) > 1:
+        raise why_unknown([Sheet([keys, *(cells_of(item, keys) for item in items)])], options)
+    return None
 
 
 def _read_sheets(name: str, sheets: list[Sheet], options: ReadOptions) -> Reading | None:
@@ -114,7 +120,7 @@ def _read_sheets(name: str, sheets: list[Sheet], options: ReadOptions) -> Readin
         raise Unrecognised("read.own_report")
     if reading := next(filter(None, (kind.from_sheets(name, sheets, options) for kind in KINDS.values())), None):
         return reading
-    if tables := [table for sheet in sheets for table in find_tables(sheet, LAYOUTS)]:
+    if tables := [table for sheet in sheets for table in find_tables(sheet, LAYOUTS, options)]:
         return _dated(read_tables(tables, options), f"{tables[0].title} {name}", options)
     for sheet in sheets:
         if reading := read_trends_sheet(name, sheet.rows, options):
@@ -136,4 +142,7 @@ def _dated(reading: Reading | None, label: str, options: ReadOptions) -> Reading
                 if isinstance(record, Listing | Offer)
             )
             return reading.model_copy(update={"records": records})
+        if is_future(day):
+            problem = Problem(message=remark("read.future_name", at=day))
+            return reading.model_copy(update={"problems": (*reading.problems, problem)})
     return reading

@@ -2,18 +2,21 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 
 from xuanpin_contracts.base import remark
+from xuanpin_contracts.columns import Column
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Reading
 from xuanpin_pipelines.files.containers.sheets import Sheet
-from xuanpin_pipelines.files.kinds import KINDS
+from xuanpin_pipelines.files.kinds import KINDS, LAYOUTS
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers import candidate_columns, offers
 from xuanpin_pipelines.files.tables.headers import top_rows
-from xuanpin_pipelines.files.tables.layouts import Layout
+from xuanpin_pipelines.files.tables.layouts import Layout, as_told, header_key
 from xuanpin_pipelines.files.tables.problems import Problems
-from xuanpin_pipelines.files.tables.rows import Table
+from xuanpin_pipelines.files.tables.rows import Table, columns_of, is_bare
+from xuanpin_pipelines.files.tables.synonyms import COST
 from xuanpin_pipelines.files.values.amounts import parse_asin, parse_money
 from xuanpin_pipelines.files.values.spelling import shorten
 
@@ -48,13 +51,30 @@ def read_headless(sheet: Sheet, options: ReadOptions) -> Reading | None:
     return None
 
 
-def why_unknown(sheets: Sequence[Sheet]) -> BadInput:
-    rows = [cells for sheet in sheets for _, cells in top_rows(sheet)]
-    if any(candidate_columns.LAYOUT.headings(cells).keys() & _SELLERS_OWN for cells in rows):
-        return BadInput("read.no_id_column")
-    widest: list[str] = max(rows[:5], key=len, default=[])
-    seen = shorten(", ".join(filter(None, widest)))
-    return BadInput("read.no_known_header", seen=seen)
+class UnknownColumns(BadInput):
+    """A table whose headers say too little. The seller can say what its `columns` are."""
+
+    columns: tuple[Column, ...] = ()
+
+
+def why_unknown(sheets: Sequence[Sheet], options: ReadOptions) -> UnknownColumns:
+    """Names the column that is lacking for the layout that the likeliest header comes nearest to."""
+    heads = [(sheet, number, cells) for sheet in sheets for number, cells in islice(top_rows(sheet), 10)]
+    if not heads:
+        return UnknownColumns("read.empty")
+    sheet, number, cells = max(heads, key=lambda head: sum(bool(cell) and not is_bare(cell) for cell in head[2]))
+    near = [(layout, layout.headings(cells)) for layout in as_told(LAYOUTS, cells, options)]
+    layout, headings = max(near, key=lambda each: ("never" not in each[1], len(each[1]) - len(each[0].lacks(each[1]))))
+    own = [found[0].text for field, found in candidate_columns.LAYOUT.headings(cells).items() if field in _SELLERS_OWN]
+    seen = [shorten(cell) for cell in cells if cell][:8]
+    if own and len(candidate_columns.LAYOUT.headings(cells)) >= len(headings):
+        error = UnknownColumns("read.no_id_column")
+    elif len(headings) > 1 and (lacking := layout.lacks(headings)):
+        error = UnknownColumns("read.column_lacking", kind=layout.kind, fields=lacking)
+    else:
+        error = UnknownColumns("read.no_known_header", seen=", ".join(seen))
+    error.columns = columns_of(cells, sheet.rows[number:], {})
+    return error
 
 
 def _reading(tables: Sequence[Table], options: ReadOptions, problems: Problems) -> Reading:
@@ -74,8 +94,9 @@ def _check_header(table: Table, problems: Problems) -> None:
         raise BadInput("read.sales_history")
     if table.layout.kind == "candidates" and any(map(_KEEPAS_HEADER.match, table.headers)) and not own:
         raise BadInput("read.keepa_columns")
-    if table.layout.kind == "listings" and own:
-        names = shorten(", ".join(own))
+    prices = [name for name in own if not COST.search(header_key(name))]  # Every table's notices name a cost.
+    if table.layout.kind == "listings" and prices:
+        names = shorten(", ".join(prices))
         problems.add(table.first_row - 1, remark("read.seller_columns_ignored", names=names), sheet=table.sheet)
 
 

@@ -44,11 +44,11 @@ def test_a_sheet_reads_the_same_however_it_is_saved(content):
 
 
 def test_every_field_of_a_candidate_has_a_column():
-    assert set(COLUMNS) == set(Candidate.model_fields) - {"product_id"}
+    assert set(COLUMNS) == set(Candidate.model_fields) - {"product_id", "tiers"}  # Tiers are in the cost.
 
 
 def test_only_the_sheets_own_columns_are_set():
-    assert only("sku,cost,stock\nA,5,\n").model_fields_set == {"product_id", "sku", "cost", "stock"}
+    assert only("sku,cost,stock\nA,5,\n").model_fields_set == {"product_id", "sku", "cost", "tiers", "stock"}
 
 
 def test_a_bare_cost_is_yuan_unless_the_sheet_says_otherwise():
@@ -61,31 +61,33 @@ def test_a_bare_cost_is_yuan_unless_the_sheet_says_otherwise():
 @pytest.mark.parametrize(
     ("column", "cell", "cause"),
     [
-        ("cost", "20-25", "not one number"),
         ("cost", "0", "above 0"),
         ("cost", "#N/A", "formula"),
         ("cost", "1.299", "could be 1299"),
-        ("cost", "1,299", "more cells than headers"),
         ("重量", "0.35", "add its unit"),
         ("越南售价", "199", "too few dong"),
         ("泰国关键词", "?????", "lost its letters"),
         ("尺寸", "0.3*0.2*0.1", "add its unit"),
         ("duty_rate", "1", "1% or 100%"),
-        ("asin", "BACKPACKER", "neither an ASIN"),
         ("stock", "2.5", "whole"),
         ("duty_rate", "5", "5%"),
         ("关税(%)", "0.05", "unclear"),
         ("goods", "危险品", "not one of"),
         ("goods", "普货;液体", "contradicts"),
-        ("asin", "https://amzn.to/3abc", "full link"),
     ],
 )
-def test_a_bad_cell_leaves_its_row_out_and_is_named(column, cell, cause):
-    reading = read(f"清单\nsku,{column}\nA,\n\nB,{cell}\nC,\n")
-    assert [record.product_id for record in reading.records] == ["A", "C"]
+def test_a_bad_cell_is_named_and_changes_nothing_and_its_row_is_kept(column, cell, cause):
+    reading = read(f"清单\nsku,{column},name\nA,\n\nB,{cell},fan\nC,\n")
+    assert reading.records[1].model_fields_set == {"product_id", "sku", "name"}
     ((row, message),) = faults(reading)
     assert row == 5
     assert cause in message
+
+
+@pytest.mark.parametrize("cell", ["BACKPACKER", "https://amzn.to/3abc", "B0ABCDEF12,1"])
+def test_a_row_whose_product_is_in_doubt_is_left_out(cell):
+    reading = read(f"sku,asin\nA,\nB,{cell}\nC,\n")
+    assert ([record.product_id for record in reading.records], faults(reading)[0][0]) == (["A", "C"], 3)
 
 
 @pytest.mark.parametrize("line", ["合计,5", "制表人：小王,", "Exported on Monday,", "6.90123E+12,5", ",5"])
@@ -103,15 +105,15 @@ def test_a_stray_quotation_mark_does_not_swallow_later_rows():
 
 def test_a_header_that_is_not_understood_is_reported():
     messages = [message for _, message in faults(read("sku,wieght,颜色,,成本(分)\nA,5,红,x,7\n"))]
+    assert "no known unit" in messages.pop(0)
     assert 'did you mean "weight_g"' in messages[0]
     assert "颜色" in messages[1]
     assert "column 4 has no header" in messages[2]
-    assert "no known unit" in messages[3]
 
 
 def test_two_cost_columns_must_agree():
     reading = read("sku,采购价,成本\nA,5,\nB,,6\nC,5,7\n")
-    assert [record.cost for record in reading.records] == [money("5 CNY"), money("6 CNY")]
+    assert [record.cost for record in reading.records] == [money("5 CNY"), money("6 CNY"), None]
     assert [row for row, _ in faults(reading)] == [4]
 
 
@@ -157,15 +159,22 @@ def test_a_workbook_is_read_as_it_is_shown():
     assert [(record.cost, record.group) for record in reading.records] == [
         (money("3.5 USD"), "风扇"),
         (money("2.125 CNY"), "风扇"),
+        (None, None),
     ]
     assert [row for row, _ in faults(reading)] == [4]
 
 
 @pytest.mark.parametrize("headers", [list(COLUMNS), list(COLUMNS.values())])
 def test_an_exported_sheet_imports_unchanged(headers):
-    cells = {"name": "=SUM(A1)", "keyword": "@风扇;-x", "cost": "2.1250 USD", "weight": "1.1250 g", "尺寸": "3x2x1"}
+    cells = {
+        "name": "=SUM(A1)",
+        "keyword": "@风扇;-x",
+        "cost": "$25.5/打 10打起，100打起24",
+        "weight": "1.1250 g",
+        "尺寸": "3x2x1",
+    }
     more = {"price_vn": "199000", "duty_rate": "12.5%", "goods": "带电,无线", "certificates": "TISI", "stock": "0"}
-    product = edit_candidate(FAN, cells | more | {"site": "德国站"})
+    product = edit_candidate(FAN, cells | more | {"site": "德国站", "交期": "7天", "供应商": "甲厂"})
     assert only(csv_bytes([headers, list(candidate_cells(product).values())])) == product
 
 
@@ -174,10 +183,15 @@ def test_an_edit_changes_or_clears_only_its_cells():
     assert (edited.cost, edited.weight_g, edited.price_th) == (money("18 CNY"), None, FAN.price_th)
 
 
-@pytest.mark.parametrize("cells", [{"cost": "cheap"}, {"colour": "red"}, {"sku": "FAN-2"}, {"asin": "B0ABCDEF12"}])
+@pytest.mark.parametrize("cells", [{"cost": "cheap"}, {"colour": "red"}, {"sku": "FAN-2"}, {"cost": "NaN"}])
 def test_an_edit_that_is_bad_or_changes_the_id_is_refused(cells):
     with pytest.raises(BadInput):
         edit_candidate(FAN, cells)
+
+
+def test_a_product_known_by_its_sku_can_be_given_an_asin():
+    edited = edit_candidate(FAN, {"asin": "B0ABCDEF12"})
+    assert (edited.product_id, edited.asin) == ("FAN-1", "B0ABCDEF12")
 
 
 def test_the_old_xls_format_is_read_without_its_hidden_sheet():
@@ -221,7 +235,7 @@ def test_a_price_headed_as_taxed_is_pointed_out():
 
 def test_a_large_weight_among_kilograms_is_not_taken_for_grams():
     reading = read("sku,重量\nA,12\nB,0.5\nC,1.2\nD,350\n")
-    assert [record.weight_g for record in reading.records] == [350]
+    assert [record.weight_g for record in reading.records] == [None, None, None, 350]
     assert [record.weight_g for record in read("sku,重量\nA,12\nB,350\n").records] == [12, 350]
     assert only("sku,重量,重量单位\nA,12,kg\n").weight_g == 12000
 
@@ -236,7 +250,7 @@ def test_a_unit_above_the_table_must_go_in_the_header_unless_it_changes_nothing(
 
 def test_a_table_pasted_under_another_is_read_by_its_own_header():
     reading = read("sku,采购价,重量\nA,22,350\n\n货号,重量,采购价\nB,200,23\nC,x,1\n")
-    assert [(r.cost, r.weight_g) for r in reading.records] == [(money("22 CNY"), 350), (money("23 CNY"), 200)]
+    assert [(r.cost, r.weight_g) for r in reading.records[:2]] == [(money("22 CNY"), 350), (money("23 CNY"), 200)]
     assert [row for row, _ in faults(reading)] == [6]
 
 

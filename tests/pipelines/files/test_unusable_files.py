@@ -51,7 +51,7 @@ def test_what_is_plainly_not_ours_is_unrecognised(name, content):
         ("a.json", '[{"text": "a"},\n{"te', "line 2"),
         ("a.csv", "", "empty"),
         ("a.csv", "colour,size\nred,L\n", "colour"),
-        ("a.csv", "sku,cost\nA,cheap\n", "row 2"),
+        ("a.csv", "asin,cost\nA,5\n", "row 2"),
     ],
 )
 def test_a_damaged_data_file_is_a_failure_with_its_cause(name, content, cause):

@@ -13,6 +13,7 @@ from charset_normalizer import from_bytes
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_contracts.evidence import Problem
+from xuanpin_pipelines.files.containers.databases import is_database, read_database
 from xuanpin_pipelines.files.containers.workbooks import is_workbook, read_workbook
 from xuanpin_pipelines.files.options import MAX_CELLS, MAX_FILE_BYTES, MAX_ROWS, ReadOptions, check_size, too_many_rows
 from xuanpin_pipelines.files.values.spelling import unreadable
@@ -34,11 +35,16 @@ class Sheet:
     problems: tuple[Problem, ...] = ()
 
 
+def has_sheets(data: bytes) -> bool:
+    return is_workbook(data) or is_database(data)
+
+
 def read_sheets(data: bytes, options: ReadOptions) -> list[Sheet]:
-    """Each visible sheet of a workbook, or the one sheet of a text file."""
+    """Each visible sheet of a workbook, each table of a database, or the one sheet of a text file."""
     check_size(len(data))
-    if is_workbook(data):
-        return [Sheet(rows, name) for name, rows in read_workbook(data).items()]
+    if has_sheets(data):
+        named = read_database(data) if is_database(data) else read_workbook(data)
+        return [Sheet(rows, name) for name, rows in named.items()]
     return [split_text(decode(data, options))]
 
 

@@ -14,6 +14,8 @@ from xuanpin_pipelines.files.values import amounts as values
 from xuanpin_pipelines.files.values.spelling import tidy, unreadable
 from xuanpin_pipelines.files.values.units import SITE_CURRENCY
 
+_SIDES = dict.fromkeys(("length", "width", "height"), "")
+"""Known by their usual names alone, since a candidates sheet has them too."""
 # `own` holds headers that are not read, but tell one exporter from another: `Ratings` is a count to SellerSprite and
 # stars to Helium 10.
 LAYOUTS = (
@@ -40,6 +42,7 @@ LAYOUTS = (
             "item_weight": "商品重量|重量|商品重量（单位换算）|Weight|Product Weight|Item Weight",
             "package_weight": "包装重量|包装重量（单位换算）|Package Weight",
             "package_size": "包装尺寸|包装尺寸（单位换算）|Package Dimensions",
+            **_SIDES,
             "own": "月销售额|Monthly Revenue|子体销量",
         },
     ),
@@ -60,6 +63,7 @@ LAYOUTS = (
             "monthly_sales": "ASIN Sales|Sales|Monthly Sales",
             "package_weight": "Weight",
             "package_size": "Dimensions",
+            **_SIDES,
             "own": "Review velocity|Parent Level Sales|Display Order",
         },
     ),
@@ -127,7 +131,7 @@ def _listing(row: Row, options: ReadOptions) -> Listing | None:
         monthly_sales_growth=row.figure("monthly_sales_growth", values.parse_change),
         item_weight_g=_weight(row, "item_weight", site),
         package_weight_g=_weight(row, "package_weight", site),
-        package_size_cm=row.figure("package_size", _size) or _size_from_sides(row),
+        package_size_cm=row.figure("package_size", _size) or _size_from_sides(row, site),
     )
 
 
@@ -185,9 +189,17 @@ def _size(text: str, mark: str | None) -> tuple[float, float, float] | None:
     return values.parse_size(text, mark=mark)
 
 
-def _size_from_sides(row: Row) -> tuple[float, float, float] | None:
+def _size_from_sides(row: Row, site: str | None) -> tuple[float, float, float] | None:
     def side(text: str, mark: str | None) -> float | None:
-        return None if _NOTHING.fullmatch(text) else values.parse_centimetres(text, mark)
+        if _NOTHING.fullmatch(text):
+            return None
+        # Helium 10 measures as the site does, and Keepa in centimetres.
+        exporter = row.table.layout.format
+        if not is_bare(text) or exporter == "keepa-export":
+            return values.parse_centimetres(text, mark)
+        if exporter == "helium10" and site == "amazon.com":
+            return values.parse_centimetres(text, mark, "in")
+        raise _no_unit()
 
     length, width, height = (row.figure(field, side) for field in ("length", "width", "height"))
     return (length, width, height) if length and width and height else None

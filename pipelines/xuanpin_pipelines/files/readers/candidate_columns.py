@@ -1,9 +1,11 @@
 """The columns of the candidates sheet, and the words that its cells take."""
 
+import re
 from itertools import product
 
 from xuanpin_contracts.product import GoodsKind
 from xuanpin_pipelines.files.tables.layouts import Layout
+from xuanpin_pipelines.files.values.units import PIECE
 
 _MARKETS = {
     "th": ("泰国|泰|thailand|thai|th", "泰铢|thb|฿"),
@@ -27,7 +29,14 @@ _NAMES = {
     "sku": "SKU|货号|商品编码|产品编码|商品编号|产品编号|商家编码|SKU编码|SKU编号|款号|seller sku|msku",
     "name": "名称|商品名称|产品名称|品名|商品名|产品名|商品|产品|标题|商品标题|product name|product|title",
     "cost": "采购价|成本|成本价|采购成本|采购单价|采购价格|进货价|进价|拿货价|供货价|出厂价|供应商报价"
-    "|1688价格|1688价|1688采购价|unit cost|cost price|purchase price|supplier price",
+    "|1688价格|1688价|1688采购价|unit cost|cost price|purchase price|supplier price"
+    "|单价|报价|批发价|含税单价|含税价|批发单价|供货单价|出厂单价|代发价|unit price|wholesale price"
+    "|exw price|fob price|quote",
+    "moq": "起订量|最小起订量|最低起订量|起订数量|起批量|起定量|起订|最小订量|minimum order|min order|min qty"
+    "|minimum order quantity",
+    "pack": "起订倍数|订货倍数|order multiple",
+    "supplier": "供应商|供应商名称|供货商|厂家|厂商|工厂|厂家名称|supplier name|vendor|factory",
+    "lead_days": "交期|交货期|货期|交期天数|交货天数|备货天数|备货周期|生产周期|发货时间|lead time|lead time days",
     "weight_g": "重量|包装重量|包裹重量|发货重量|毛重|packed weight|package weight|gross weight|weight",
     "size_cm": "包装尺寸|尺寸|包裹尺寸|长宽高|package size|dimensions|size",
     **{
@@ -55,6 +64,11 @@ _NAMES = {
 COLUMNS = {field: names.partition("|")[0] for field, names in _NAMES.items()}
 """Each column of the sheet, in order, with its Chinese header."""
 
+_PRICE = "(?:单价|价格?|报价|批发价|(?:unit )?price)?"
+TIER = re.compile(
+    rf"(?:≥|>=?) ?\d+ ?(?:{PIECE})?|\d+ ?[-~] ?\d+ ?(?:{PIECE})|\d+ ?(?:{PIECE})? ?(?:起批?|以上|以下|\+)"
+)
+"""The quantity in the header of a column that holds one tier's price."""
 _OWN_NAMES = {"weight_g": "weight", "size_cm": "size"}  # The rest of these is read as the unit.
 LAYOUT = Layout(
     "candidates-sheet",
@@ -65,12 +79,20 @@ LAYOUT = Layout(
         "amazon_link": "亚马逊链接|Amazon链接|amazon url|amazon link",
         "link": "链接|商品链接|产品链接|url|link",
         "currency": "采购币种|币种|货币|currency",
+        "tiers": "阶梯价|阶梯价格|阶梯报价|tiers|price tiers",
+        "unit": "单位|计价单位|计量单位|unit|uom",
+        "carton": "装箱数|装箱数量|装箱量|箱规|每箱数量|pcs/ctn|qty/ctn|pcs per carton|units per carton|carton",
+        "freight": "运费|国内运费|单件运费|邮费|freight",
         "weight_unit": "重量单位|weight unit",
         "length": "长|长度|包装长|length",
         "width": "宽|宽度|包装宽|width",
         "height": "高|高度|包装高|height",
-        "remarks": "备注|序号|说明|图片|remarks|remark|notes|note|product_id",
+        "remarks": "备注|序号|说明|图片|remarks|remark|notes|note|product_id"
+        "|参考:标题|参考:链接|参考:排名|参考:结论|fyi title|fyi link|fyi rank|fyi verdict",
+        "stamp": "版本戳|stamp",
     },
+    patterns={"tiers": re.compile(rf"{_PRICE}[ (]*(?:{TIER.pattern})[ )]*的?{_PRICE}(?: ?\(\D+\))?")},
+    typed=True,
 )
 
 GOODS: dict[GoodsKind, str] = {

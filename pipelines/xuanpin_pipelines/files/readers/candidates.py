@@ -1,6 +1,6 @@
 """The candidates sheet: the seller's own products and figures.
 
-Money is staked on these, so a row with any bad cell is left out whole, and a column that is not understood is named.
+Money is staked on these, so a bad cell changes nothing, and each one is named, as is a column that is not understood.
 """
 
 import re
@@ -14,10 +14,12 @@ from xuanpin_contracts.money import MARKET_CURRENCY, Money
 from xuanpin_contracts.product import Candidate, GoodsKind, certificate_key
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers.candidate_columns import CERTIFICATES, COLUMNS, GOODS, LAYOUT
-from xuanpin_pipelines.files.tables.layouts import Heading, header_key
+from xuanpin_pipelines.files.readers.quotes import row_currency, supplier_terms
+from xuanpin_pipelines.files.tables.layouts import Heading
 from xuanpin_pipelines.files.tables.problems import Problems
-from xuanpin_pipelines.files.tables.rows import Row, Table, is_bare, with_unit
+from xuanpin_pipelines.files.tables.rows import Row, Table, is_bare, typed_row, with_unit
 from xuanpin_pipelines.files.values import amounts as values
+from xuanpin_pipelines.files.values.quotes import MOST_UNITS, plain_weight
 from xuanpin_pipelines.files.values.spelling import identifier, one_of, shorten, tidy, unreadable
 from xuanpin_pipelines.files.values.units import CENTIMETRES, CURRENCIES, GRAMS
 
@@ -56,7 +58,7 @@ def read_candidates(tables: Sequence[Table], options: ReadOptions, problems: Pro
                 continue
             fields = _fields(row)
             product_id = fields.get("asin") or fields.get("sku")
-            if row.faults or not product_id:
+            if not product_id or row.failed & {"asin", "amazon_link"}:
                 row.leave_out("read.no_id")
                 continue
             candidate = Candidate(product_id=product_id, **fields)
@@ -68,14 +70,12 @@ def read_candidates(tables: Sequence[Table], options: ReadOptions, problems: Pro
 
 def edit_candidate(product: Candidate, cells: Mapping[str, str]) -> Candidate:
     """The product with these cells applied, typed as in a sheet under any of their headers. A blank cell clears."""
-    headers = list(cells)
-    table = Table(LAYOUT, headers, LAYOUT.headings(headers), [list(cells.values())])
-    row = Row(table, 1, table.rows[0])
+    row = typed_row(LAYOUT, cells)
     fields = _fields(row)
-    if faults := [*_header_faults(table), *row.faults]:
-        raise BadInput("error.several", causes=faults)
+    row.faults += _header_faults(row.table)
+    row.raise_faults()
     edited = product.model_copy(update=fields)
-    if fields.keys() & {"asin", "sku"} and (edited.asin or edited.sku) != product.product_id:
+    if fields.keys() & {"asin", "sku"} and product.product_id not in (edited.asin, edited.sku):
         raise BadInput("read.id_changed", product_id=product.product_id)
     return edited
 
@@ -85,6 +85,7 @@ def candidate_cells(product: Candidate) -> dict[str, str]:
     cells = {field: _written(getattr(product, field)) for field in COLUMNS}
     if not product.asin and not product.sku:
         cells["asin" if values.parse_asin(product.product_id) else "sku"] = product.product_id
+    cells["cost"] += "".join(f"; ≥{tier.units} {_written(tier.cost)}" for tier in product.tiers)
     if product.weight_g:
         cells["weight_g"] += " g"
     cells |= {field: "100%" for field in _RATES if getattr(product, field) == 1}
@@ -124,12 +125,6 @@ def _refuse_unit_in_title(table: Table) -> None:
 
 
 def _header_faults(table: Table) -> Iterator[Remark]:
-    known = {heading.index for found in table.headings.values() for heading in found}
-    for index, header in enumerate(table.headers[:200]):
-        if index not in known and header.strip():
-            yield _unknown_column(header.strip())
-        elif index not in known and any(map(str.strip, table.column(index))):
-            yield remark("read.no_header_cell", number=index + 1)
     for field in sorted(table.headings.keys() & {*_MEASURED, "stock", "monthly_units"}):
         for heading in table.headings[field]:
             if heading.aside and not _HARMLESS_ASIDE.match(heading.aside):
@@ -143,27 +138,19 @@ def _header_faults(table: Table) -> Iterator[Remark]:
         yield remark("read.sides_together")
 
 
-def _unknown_column(header: str) -> Remark:
-    key, name = header_key(header[:100]), shorten(header)
-    close = get_close_matches(key, LAYOUT.fields_by_key, n=1, cutoff=0.7)
-    field = "price_th" if key in ("price", "售价", "价格") else LAYOUT.fields_by_key[close[0]][0] if close else ""
-    if field in COLUMNS:
-        return remark("read.misspelt_column", name=name, field=field, chinese_field=COLUMNS[field])
-    return remark("read.unknown_column", name=name)
-
-
 def _fields(row: Row) -> dict[str, Any]:
     """The row's values for the columns that its table has."""
-    currency = row.read("currency", lambda text: values.parse_currency(text, "CNY")) or "CNY"
+    _check_twin_columns(row)
+    currency = row_currency(row)
+    terms = supplier_terms(row, currency)
     every = {
         "sku": row.read("sku", identifier),
         "site": row.read("site", values.parse_site),
-        "cost": _price(row, "cost", currency),
         "fixed_cost": row.money("fixed_cost", currency),
         "weight_g": _weight(row),
         "size_cm": row.figure("size_cm", _size),
-        "stock": row.count("stock"),
-        "monthly_units": row.count("monthly_units"),
+        "stock": row.figure("stock", _units),
+        "monthly_units": row.figure("monthly_units", _units),
         **{field: row.measure(field, _rate) for field in _RATES},
         "not_goods": row.read("not_goods", _listed) or (),
         "goods": row.read("goods", _goods) or (),
@@ -174,10 +161,13 @@ def _fields(row: Row) -> dict[str, Any]:
         "keyword": row.read("keyword", _keywords),
         **{field: row.read(field, _trend_term) for field in _TREND_TERMS},
     }
-    fields = {field: value for field, value in every.items() if field in row.table.headings}
-    if row.table.headings.keys() >= set(_SIDES):
-        fields["size_cm"] = fields.get("size_cm") or _size_from_sides(row)
-    _check_twin_columns(row)
+    fields = row.settled(every) | terms
+    if "currency" in row.failed:
+        fields.pop("fixed_cost", None)
+    if row.table.headings.keys() >= set(_SIDES) and not fields.get("size_cm"):
+        size = _size_from_sides(row)
+        if row.failed.isdisjoint(("size_cm", *_SIDES)):
+            fields["size_cm"] = size
     return _with_asin(row, fields)
 
 
@@ -203,7 +193,7 @@ def _check_twin_columns(row: Row) -> None:
         }
         if len(filled) > 1:
             one, other, *_ = filled.values()
-            row.faults.append(remark("read.twin_columns", one=one, other=other))
+            row.refuse(field, remark("read.twin_columns", one=one, other=other))
 
 
 def _price(row: Row, field: str, currency: str) -> Money | None:
@@ -220,9 +210,16 @@ def _price(row: Row, field: str, currency: str) -> Money | None:
     return row.measure(field, parse)
 
 
+def _units(text: str, mark: str | None) -> int:
+    units = values.parse_count(text, mark)
+    if units > MOST_UNITS:
+        raise unreadable(text, "read.number_too_large")
+    return units
+
+
 def _weight(row: Row) -> float | None:
     def parse(text: str, heading: Heading) -> float:
-        text, unit = _HEDGE.sub("", text), row.word("weight_unit") or heading.unit
+        text, unit = plain_weight(text), row.word("weight_unit") or heading.unit
         if not is_bare(text):
             return values.parse_grams(text, mark=row.table.mark(heading))
         grams = values.parse_grams(f"{text} {unit}", mark=row.table.mark(heading))
@@ -251,8 +248,8 @@ def _size_from_sides(row: Row) -> tuple[float, float, float] | None:
     length, width, height = (row.figure(side, values.parse_centimetres) for side in _SIDES)
     if length and width and height:
         return length, width, height
-    if (length or width or height) and not row.faults:
-        row.faults.append(remark("read.sides_missing"))
+    if (length or width or height) and row.failed.isdisjoint(_SIDES):
+        row.refuse("size_cm", remark("read.sides_missing"))
     return None
 
 

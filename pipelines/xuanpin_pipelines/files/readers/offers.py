@@ -15,6 +15,7 @@ from xuanpin_pipelines.files.tables.problems import Problems
 from xuanpin_pipelines.files.tables.rows import Row, Table
 from xuanpin_pipelines.files.values.amounts import parse_currency
 from xuanpin_pipelines.files.values.spelling import unreadable
+from xuanpin_pipelines.files.values.times import is_future
 from xuanpin_pipelines.files.values.units import WITHOUT_CENTS
 
 LAYOUT = Layout(
@@ -54,9 +55,13 @@ _SHOPEE_REPLY = Layout(
         "|item_card_display_price.price",
         "currency": "item_basic.currency",
         "sold": "item_basic.historical_sold|item_data.item_card_display_sold_count.historical_sold_count"
-        "|item_card_display_sold_count.historical_sold_count",
+        "|item_card_display_sold_count.historical_sold_count"
+        "|item_data.item_card_display_sold_count.historical_sold_count_text"
+        "|item_card_display_sold_count.historical_sold_count_text",
         "monthly_sold": "item_data.item_card_display_sold_count.monthly_sold_count"
-        "|item_card_display_sold_count.monthly_sold_count",
+        "|item_card_display_sold_count.monthly_sold_count"
+        "|item_data.item_card_display_sold_count.monthly_sold_count_text"
+        "|item_card_display_sold_count.monthly_sold_count_text",
         "shop": "shopid|item_basic.shopid|item_data.shopid",
     },
 )
@@ -74,7 +79,7 @@ def offers_from_json(document: object, options: ReadOptions) -> Reading | None:
     nodes = list(objects_within(document))
     cards = [flatten(node) for node in nodes if node.get("item_basic") or node.get("item_card_displayed_asset")]
     listed = [item for node in nodes if isinstance(node.get("listItems"), list) for item in node["listItems"]]
-    table = table_of(cards or listed or items_of(document), [_SHOPEE_REPLY, LAYOUT], problems)
+    table = table_of(cards or listed or items_of(document), [_SHOPEE_REPLY, LAYOUT], problems, options)
     if table is None:
         return None
     offers = read_offers([table], options, problems)
@@ -100,6 +105,10 @@ def _offer(row: Row, options: ReadOptions) -> Offer | None:
     if not title or price is None or row.faults:
         row.leave_out("read.no_title_or_price")
         return None
+    observed_at = row.time("observed_at", options.timezone)
+    if observed_at and is_future(observed_at):
+        row.leave_out("read.future_offer", at=observed_at)  # Undated, it would count as today's.
+        return None
     sold, monthly = row.count("sold"), row.count("monthly_sold")
     return Offer(
         title=title,
@@ -107,7 +116,7 @@ def _offer(row: Row, options: ReadOptions) -> Offer | None:
         sold=monthly if sold is None else sold,
         monthly_sold=sold if monthly is None and _PER_MONTH.search(row.text("sold")) else monthly,
         shop=row.word("shop"),
-        observed_at=row.time("observed_at", options.timezone),
+        observed_at=observed_at,
     )
 
 
@@ -126,7 +135,7 @@ def _price(row: Row, currency: str | None) -> Money | None:
 
 def _is_scaled(table: Table, offers: list[Offer]) -> bool:
     """Shopee sends prices times 100,000. A table made from its replies may or may not have divided them."""
-    if table.layout is _SHOPEE_REPLY:
+    if table.layout.format == _SHOPEE_REPLY.format:
         return True
     amounts = [offer.price.amount for offer in offers]
     least = _SHOPEE_SCALE * (1000 if offers[0].price.currency in WITHOUT_CENTS else 1)

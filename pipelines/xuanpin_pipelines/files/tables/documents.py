@@ -3,16 +3,15 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
 
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, TooLarge
-from xuanpin_pipelines.files.options import MAX_JSON_DEPTH, MAX_ROWS, too_many_rows
-from xuanpin_pipelines.files.tables.layouts import Layout, best_layout
+from xuanpin_pipelines.files.options import MAX_JSON_DEPTH, MAX_ROWS, ReadOptions, too_many_rows
+from xuanpin_pipelines.files.tables.layouts import Layout, as_told, best_layout
 from xuanpin_pipelines.files.tables.problems import Problems
-from xuanpin_pipelines.files.tables.rows import Table
+from xuanpin_pipelines.files.tables.rows import SAMPLED_ROWS, Table
 from xuanpin_pipelines.files.values.amounts import spell
 
 _OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]"])')
@@ -75,26 +74,36 @@ def items_of(document: object) -> list[Any]:
     return document if isinstance(document, list) else []
 
 
-def table_of(items: Sequence[Any], layouts: Iterable[Layout], problems: Problems) -> Table | None:
-    """The items as rows and their keys as headers, if those fit a layout. Only the known columns are made."""
+def table_of(
+    items: Sequence[Any], layouts: Sequence[Layout], problems: Problems, options: ReadOptions | None = None
+) -> Table | None:
+    """The items as rows and their keys as headers, if those fit a layout. Unknown columns are only sampled."""
     if len(items) > MAX_ROWS:
         raise too_many_rows()
-    every_key = dict.fromkeys(chain.from_iterable(item for item in items if isinstance(item, dict)))
-    keys = list(islice(every_key, _MOST_KEYS))
-    found = best_layout(keys, layouts)
+    keys = keys_of(items)
+    found = best_layout(keys, as_told(layouts, keys, options or ReadOptions()))
     if found is None:
         return None
-    layout, headings = found
-    known = [heading.index for each in headings.values() for heading in each]
-    headers = [keys[index] for index in known]
+    layout = found[0]
+    known = [keys[heading.index] for each in layout.headings(keys, usual=True).values() for heading in each]
+    headers = list(dict.fromkeys([*known, *keys]))
     rows = []
     for number, item in enumerate(items, 1):
-        cells = [_cell(item.get(key)) for key in headers] if isinstance(item, dict) else []
-        if item != "" and not any(cells):
+        cells = cells_of(item, headers if number <= SAMPLED_ROWS else known)
+        if item != "" and not any(cells[: len(known)]):
             problems.add(number, remark("read.broken_record"))
+            cells = []
         rows.append(cells)
-    moved = {field: [replace(one, index=known.index(one.index)) for one in each] for field, each in headings.items()}
-    return Table(layout, headers, moved, rows)
+    return Table(layout, headers, layout.headings(headers, usual=True), rows)
+
+
+def keys_of(items: Sequence[Any]) -> list[str]:
+    every_key = dict.fromkeys(chain.from_iterable(item for item in items if isinstance(item, dict)))
+    return list(islice(every_key, _MOST_KEYS))
+
+
+def cells_of(item: object, keys: Sequence[str]) -> list[str]:
+    return [_cell(item.get(key)) for key in keys] if isinstance(item, dict) else []
 
 
 def _document_or_lines(text: str) -> Any:

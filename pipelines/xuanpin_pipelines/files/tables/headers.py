@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 
 from xuanpin_pipelines.files.containers.sheets import Sheet
-from xuanpin_pipelines.files.tables.layouts import Layout, best_layout, header_key, is_unit
+from xuanpin_pipelines.files.options import ReadOptions
+from xuanpin_pipelines.files.tables.layouts import Layout, as_told, best_layout, header_key, unit_named
 from xuanpin_pipelines.files.tables.rows import Table, is_unknown
 
 _DEEPEST_HEADER = 50
@@ -19,9 +20,9 @@ def top_rows(sheet: Sheet) -> Iterator[tuple[int, list[str]]]:
             yield number, cells[:_WIDEST_HEADER]
 
 
-def find_tables(sheet: Sheet, layouts: Sequence[Layout]) -> list[Table]:
+def find_tables(sheet: Sheet, layouts: Sequence[Layout], options: ReadOptions | None = None) -> list[Table]:
     """One table, or more where another with other columns was pasted under it."""
-    found = _first_header(sheet, layouts)
+    found = _first_header(sheet, layouts, options or ReadOptions())
     if found is None:
         return []
     first, layout = found
@@ -31,11 +32,11 @@ def find_tables(sheet: Sheet, layouts: Sequence[Layout]) -> list[Table]:
     return [replace(table, title=title, problems=sheet.problems), *others]
 
 
-def _first_header(sheet: Sheet, layouts: Sequence[Layout]) -> tuple[int, Layout] | None:
+def _first_header(sheet: Sheet, layouts: Sequence[Layout], options: ReadOptions) -> tuple[int, Layout] | None:
     """The first row that is some layout's header. A lone known word could be a title, so it waits."""
     lone = None
     for number, cells in top_rows(sheet):
-        if found := best_layout(cells, layouts):
+        if found := best_layout(cells, as_told(layouts, cells, options)):
             layout, headings = found
             if len(headings) > 1:
                 return number, layout
@@ -57,10 +58,13 @@ def _later_headers(sheet: Sheet, first: int, layout: Layout) -> Iterator[int]:
 def _table(sheet: Sheet, layout: Layout, start: int, end: int) -> Table:
     """From the header in row `start` to the row before `end`. A row of units under the header becomes part of it."""
     headers, rows = sheet.rows[start - 1], sheet.rows[start : end - 1]
+    headings = layout.headings(headers[:_WIDEST_HEADER], usual=True)
     units = ["" if is_unknown(cell.strip()) else cell.strip() for cell in rows[0]] if rows else []
-    if any(units) and all(map(is_unit, filter(None, units))) and len(headers) > 1:
-        stated = zip_longest(headers, units[: len(headers)], fillvalue="")
-        headers = [f"{header} ({unit})" if unit else header for header, unit in stated]
+    if any(units) and all(map(unit_named, filter(None, units))) and len(headers) > 1:
+        stated = {index: unit_named(unit) for index, unit in enumerate(units) if unit}
+        headings = {
+            field: [replace(each, unit=stated.get(each.index, each.unit)) for each in found]
+            for field, found in headings.items()
+        }
         rows[0] = []
-    headings = layout.headings(headers[:_WIDEST_HEADER])
     return Table(layout, headers, headings, rows, start + 1, sheet.name, sheet.separator)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from xuanpin_contracts.base import Remark, remark
+from xuanpin_contracts.columns import Column
 from xuanpin_contracts.evidence import Problem
 from xuanpin_pipelines.files.values.spelling import shorten
 
@@ -17,6 +18,8 @@ class Problems:
         self._listed: list[Problem] = []
         self._alike: Counter[Remark] = Counter()
         self._unlisted = 0
+        self.tables: list[tuple[Column, ...]] = []
+        """The columns of each table that was read."""
 
     def add(self, row: int | None, message: Remark, *, sheet: str = "") -> None:
         if len(self._listed) >= _MOST_LISTED:

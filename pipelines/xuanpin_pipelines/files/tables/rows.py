@@ -2,17 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from itertools import islice
 from typing import TypeVar, cast
 
 from xuanpin_contracts.base import Remark, remark
+from xuanpin_contracts.columns import IGNORE, Column
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Problem
 from xuanpin_contracts.money import Money
 from xuanpin_pipelines.files.tables.layouts import Heading, Headings, Layout
+from xuanpin_pipelines.files.tables.notices import notices
 from xuanpin_pipelines.files.tables.problems import Problems
 from xuanpin_pipelines.files.values import amounts as values
 from xuanpin_pipelines.files.values.spelling import shorten, tidy, unreadable
@@ -20,6 +23,8 @@ from xuanpin_pipelines.files.values.times import date_order, parse_time
 
 T = TypeVar("T")
 
+SAMPLED_ROWS = 200
+_MOST_COLUMNS = 1000
 _UNKNOWN = re.compile(
     r"[-—–]{0,2}|[/?？]|n/?a|null|none|nan|tbd|无|暂无|没有|未知|待(定|询价|确认|填)|询价中", re.IGNORECASE
 )
@@ -49,6 +54,9 @@ class Table:
 
     def each_row(self, problems: Problems) -> Iterator["Row"]:
         """The rows that hold data. The faults that a reader leaves on a row are filed when it asks for the next."""
+        problems.tables.append(self.columns)
+        for notice in notices(self.layout, self.columns):
+            problems.add(self.first_row - 1 or None, notice, sheet=self.sheet)
         first = min((found[0] for found in self.headings.values()), key=lambda heading: heading.index)
         for number, cells in enumerate(self.rows, self.first_row):
             filled = next(filter(str.strip, cells), None)
@@ -67,6 +75,12 @@ class Table:
                 yield row
             if row.faults:
                 problems.add_row(number, row.faults, left_out=row.left_out, sheet=self.sheet)
+
+    @cached_property
+    def columns(self) -> tuple[Column, ...]:
+        fields = {index: IGNORE for index, header in enumerate(self.headers) if self.layout.is_ignored(header)}
+        fields |= {heading.index: name for name, found in self.headings.items() for heading in found}
+        return columns_of(self.headers, self.rows, fields)
 
     def judge(self, heading: Heading, rule: Callable[[Iterator[str]], T]) -> T:
         """What `rule` makes of a whole column, worked out once."""
@@ -109,12 +123,25 @@ class Row:
         self.number = number
         self.cells = cells
         self.faults: list[Remark] = []
+        self.failed: set[str] = set()
         self.left_out = False
 
     def leave_out(self, code: str, /, **params: object) -> None:
         """A fault found earlier is the real cause, and stands alone."""
         self.faults = self.faults or [remark(code, **params)]
         self.left_out = True
+
+    def refuse(self, field: str, fault: Remark) -> None:
+        self.faults.append(fault)
+        self.failed.add(field)
+
+    def settled(self, values: Mapping[str, T]) -> dict[str, T]:
+        """Those whose column the table has, and whose cell could be read. The rest must not clear what is stored."""
+        return {name: value for name, value in values.items() if name in self.table.headings.keys() - self.failed}
+
+    def raise_faults(self) -> None:
+        if faults := [*notices(self.table.layout, self.table.columns), *self.faults]:
+            raise BadInput("error.several", causes=faults)
 
     def text(self, field: str) -> str:
         """Free text, as it was written."""
@@ -133,15 +160,16 @@ class Row:
         """Parses the first of the field's columns that is not blank in this row."""
         for heading in self.table.headings.get(field, ()):
             text = self.cell(heading)
-            if is_unknown(text):
+            # A program writes NaN for a blank. Among the seller's own figures it is a sum that went wrong.
+            is_nan = self.table.layout.typed and text.lower() == "nan"
+            if is_unknown(text) and not is_nan:
                 continue
             try:
-                if text[0] == "#" and _SPREADSHEET_ERROR.fullmatch(text):
+                if is_nan or (text[0] == "#" and _SPREADSHEET_ERROR.fullmatch(text)):
                     raise unreadable(text, "read.formula")
                 return parse(text, heading)
             except BadInput as error:
-                column = shorten(heading.text)
-                self.faults.append(remark("read.in_column", column=column, cause=error.remark))
+                self.refuse(field, remark("read.in_column", column=shorten(heading.text), cause=error.remark))
                 break
         return None
 
@@ -177,6 +205,24 @@ class Row:
         if text.startswith(("'", "=")) and self.table.separator and (guarded := _GUARDED.fullmatch(text)):
             return (guarded[1] or guarded[2]).strip()
         return text
+
+
+def typed_row(layout: Layout, cells: Mapping[str, str]) -> Row:
+    """Cells that come from a form or a command, each under its header."""
+    headers, values = list(cells), list(cells.values())
+    return Row(Table(layout, headers, layout.headings(headers), [values]), 1, values)
+
+
+def columns_of(headers: Sequence[str], rows: Sequence[list[str]], fields: Mapping[int, str]) -> tuple[Column, ...]:
+    """Each column that has a header or a value, with its first three values."""
+    columns = []
+    for index, header in enumerate(headers[:_MOST_COLUMNS]):
+        cells = (cells[index].strip() for cells in rows[:SAMPLED_ROWS] if index < len(cells))
+        samples = tuple(map(shorten, islice(filter(None, cells), 3)))
+        if header.strip() or samples:
+            name = header.strip()[:200].encode(errors="replace").decode()
+            columns.append(Column(number=index + 1, header=name, field=fields.get(index), samples=samples))
+    return tuple(columns)
 
 
 def _has_only_points(cells: Iterator[str]) -> bool:

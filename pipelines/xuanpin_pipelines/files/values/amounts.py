@@ -27,7 +27,7 @@ _LARGEST_COUNT = 10**12
 _HEAVIEST_G = 10_000_000
 _LONGEST_CM = 10_000
 _MULTIPLIERS = {
-    **dict.fromkeys(("k", "千", "rb", "ribu", "พัน", "nghìn"), 10**3),
+    **dict.fromkeys(("k", "千", "rb", "ribu", "พัน", "nghìn", "ngàn", "n"), 10**3),
     **dict.fromkeys(("w", "万", "萬", "หมื่น"), 10**4),
     "แสน": 10**5,
     **dict.fromkeys(("m", "jt", "juta", "tr", "triệu", "ล้าน"), 10**6),
@@ -35,14 +35,18 @@ _MULTIPLIERS = {
 }
 _DIGITS = r"(?:\d(?:[\d.,' ]*\d)?|(?<![a-z])\.\d+)"
 _FIGURE = re.compile(_DIGITS)
-_QUANTITY = re.compile(rf"(?P<before>\D*?)(?P<digits>{_DIGITS})(?:\.(?!\d))?(?P<exponent>e[+-]?\d\d?)?(?P<after>\D*)")
+_QUANTITY = re.compile(
+    rf"(?P<before>\D*?)(?P<digits>{_DIGITS})(?:\.(?!\d))?(?P<exponent>e[+-]?\d{{1,3}})?(?P<after>\D*)"
+)
 _MULTIPLIER = re.compile(rf"({'|'.join(_MULTIPLIERS)})(?![a-z])")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _PLAIN = re.compile(r"\d*(\.\d+)?")
 # Groups of three, or India's 1,13,529.
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,' ])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3})")
 _COUNTED = re.compile(
-    rf"sold|terjual|dijual|đã bán|ขายแล้ว|ขายได้|ชิ้น|已售出?|销量|/ ?(月|month|bulan|tháng|เดือน)|{PIECE}|[单赞人+ ]"
+    r"sold|terjual|dijual|[đd][ãa] b[áa]n|lượt bán|ขายแล้ว|ขายได้|ชิ้น|已售出?|已[卖賣]出?|售出|月销量?"
+    r"|销量|人?付款|人?收货"
+    rf"|(/|per) ?(月|month|mo|bulan|tháng|เดือน)|{PIECE}|over|more than|超过|[单笔赞人+>: ]"
 )
 _PER_PIECE = re.compile(rf"(/ ?({PIECE})|each)$")
 _ASIN = re.compile(r"B[0-9][A-Z0-9]{8}|[0-9]{9}[0-9X]")

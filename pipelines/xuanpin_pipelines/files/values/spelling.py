@@ -11,7 +11,7 @@ from xuanpin_contracts.evidence import fold
 
 T = TypeVar("T", bound=str)
 
-_LONGEST_VALUE = 120
+_LONGEST_VALUE = 200
 _LONGEST_ID = 100
 _ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\ufeff"

@@ -10,6 +10,7 @@ from statistics import median
 from zoneinfo import ZoneInfo
 
 from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.numerals import PART_OF_DAY, hours_since_midnight
 from xuanpin_pipelines.files.values.spelling import tidy, tidy_value, unreadable
 
 _YEARS = range(1990, 2100)
@@ -23,7 +24,8 @@ _SERIAL = re.compile(r"\d{5}([.,]\d+)?")
 _ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+?\d+")
 _WEEKDAY = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b,?|(星期|周)[一二三四五六日天]")
 _CLOCK = re.compile(
-    r"(?P<half>上午|下午|晚上|凌晨)? ?(?<![\d:])(?P<hour>\d\d?)[:时点](?P<minute>\d\d?)分?"
+    rf"(?P<half>{PART_OF_DAY})? ?"
+    r"(?<![\d:])(?P<hour>\d\d?)[:时点](?P<minute>\d\d?)分?"
     r"(?::?(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?秒?)? ?(?P<latin>[ap]m)?"
     r" ?(?P<zone>(?:z|utc|gmt)? ?(?:(?P<sign>[+-])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?)$"
 )
@@ -53,6 +55,11 @@ def parse_time(text: str, timezone: str, order: str | None = None) -> datetime:
         if moment.year in _YEARS:
             return moment if moment.tzinfo else moment.replace(tzinfo=zone)
     raise unreadable(text, "read.date")
+
+
+def is_future(moment: datetime) -> bool:
+    """With a day's grace, for a time that was written in another zone."""
+    return moment > datetime.now(UTC) + timedelta(days=1)
 
 
 def date_order(cells: Iterable[str]) -> str | None:
@@ -114,7 +121,10 @@ def _moment(text: str, zone: ZoneInfo, order: str | None) -> datetime:
     clock = _CLOCK.search(text)
     if clock is None:
         return datetime.combine(_day(text, order), time())
-    return datetime.combine(_day(text[: clock.start()].removesuffix(" at").rstrip(" ,_t"), order), _time(clock))
+    day = _day(text[: clock.start()].removesuffix(" at").rstrip(" ,_t"), order)
+    hour = int(clock["hour"])
+    days, hour = divmod(hours_since_midnight(hour, clock["half"] or clock["latin"]), 24) if hour <= 12 else (0, hour)
+    return datetime.combine(day + timedelta(days=days), _time(hour, clock))
 
 
 def _day(text: str, order: str | None) -> date:
@@ -153,11 +163,7 @@ def _full_year(figures: str) -> int:
     raise ValueError(figures)
 
 
-def _time(clock: re.Match[str]) -> time:
-    hour = int(clock["hour"])
-    half = clock["half"] or clock["latin"]
-    if half and hour <= 12:
-        hour = hour % 12 + (12 if half in ("pm", "下午", "晚上") else 0)
+def _time(hour: int, clock: re.Match[str]) -> time:
     offset = f"{clock['sign'] or '+'}{int(clock['hours'] or 0):02}:{clock['minutes'] or '00'}" if clock["zone"] else ""
     return time.fromisoformat(
         f"{hour:02}:{int(clock['minute']):02}:{int(clock['second'] or 0):02}.{clock['fraction'] or 0}{offset}"

@@ -37,7 +37,8 @@ WITHOUT_CENTS = frozenset({"VND", "IDR", "JPY", "KRW"})
 _WEIGHT_NAMES = {
     "0.001": "mg milligram milligrams 毫克",
     "1": "g gr gram grams gramm gramme grammes grammi gramas gramos 克 公克 グラム กรัม",
-    "500": "斤",
+    "50": "两",
+    "500": "斤 市斤",
     "1000": "kg kgs kilo kilos kilogram kilograms kilogramm kilogramme kilogrammes kilogramos chilogrammi "
     "千克 公斤 キログラム",
     "28.349523125": "oz ounce ounces unzen onces onzas オンス 盎司",
@@ -54,7 +55,7 @@ _LENGTH_NAMES = {
 }
 CENTIMETRES = {name: Decimal(length) for length, names in _LENGTH_NAMES.items() for name in names.split()}
 
-PIECE = "[个件台只套条双盒把张瓶支副顶]|pcs?|pieces?|units?"
+PIECE = "[个件台只套条双盒把张瓶支副顶片根对本卷]|pcs?|pieces?|units?|sets?|pairs?"
 """A pattern for the words that count goods."""
 
 _SITES = {

@@ -1,0 +1,51 @@
+"""A collector's SQLite file as rows of text."""
+
+import sqlite3
+from contextlib import closing
+
+from xuanpin_contracts.errors import BadInput, TooLarge
+from xuanpin_pipelines.files.options import MAX_CELLS, MAX_ROWS, too_many_rows
+from xuanpin_pipelines.files.values.amounts import spell
+
+# Only what is stored: a view, a virtual table or a generated column would run the file's own SQL.
+_TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'"
+_COLUMNS = "SELECT name FROM pragma_table_xinfo(?) WHERE hidden = 0"
+
+
+def is_database(data: bytes) -> bool:
+    return data.startswith(b"SQLite format 3\x00")
+
+
+def read_database(data: bytes) -> dict[str, list[list[str]]]:
+    """Each table that has rows, under its columns' names."""
+    tables, room = {}, MAX_CELLS
+    try:
+        with closing(sqlite3.connect(":memory:")) as database:
+            # Bytes 18 and 19 may ask for a write-ahead log, which a database in memory cannot have.
+            database.deserialize(data[:18] + b"\x01\x01" + data[20:])
+            database.text_factory = lambda text: text.decode(errors="replace")
+            for (name,) in database.execute(_TABLES).fetchall():
+                headers = [header for (header,) in database.execute(_COLUMNS, (name,))]
+                found = database.execute(f"SELECT {', '.join(map(_quoted, headers))} FROM {_quoted(name)}")
+                rows = [list(map(_text, row)) for row in found.fetchmany(min(MAX_ROWS, room // len(headers)) + 1)]
+                if len(rows) > MAX_ROWS:
+                    raise too_many_rows()
+                if (room := room - len(rows) * len(headers)) < 0:
+                    raise TooLarge("read.too_many_cells", limit=MAX_CELLS)
+                if rows:
+                    tables[name] = [headers, *rows]
+    except (sqlite3.Error, UnicodeError) as error:
+        raise BadInput("read.database") from error
+    if not tables:
+        raise BadInput("read.empty_database")
+    return tables
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() else spell(value)
+    return "" if value is None or isinstance(value, bytes) else str(value).replace("\x00", "")
