@@ -53,10 +53,29 @@ def sellers(price="590 THB", sold=400, **more):
     return [offer(price, f"Travel cup {n}", sold, f"shop {n}", **more) for n in range(10)]
 
 
-def assess(product, amazon=None, *, sentiment=None, offers=(), terms=None, today=TODAY, adjustment=None, **settings):
+def assess(
+    product,
+    amazon=None,
+    *,
+    sentiment=None,
+    offers=(),
+    terms=None,
+    today=TODAY,
+    adjustment=None,
+    own_rates=(),
+    **settings,
+):
     terms, policy = terms or bundled(), ProfitPolicy(**settings)
     return assess_profit(
-        product, amazon, sentiment, offers, terms=terms, policy=policy, today=today, adjustment=adjustment
+        product,
+        amazon,
+        sentiment,
+        offers,
+        terms=terms,
+        policy=policy,
+        today=today,
+        adjustment=adjustment,
+        own_rates=own_rates,
     )
 
 

@@ -21,7 +21,7 @@ class Gate(Contract):
     source: str
     as_of: date
     holds: bool = False
-    suspected: str | None = Field(None, description="The kind of goods, where only the product's name suggests it")
+    suspected: str | None = Field(None, description="The kind that bars or holds it, if only its name says so")
 
 
 class ExpectedUnits(Contract):

@@ -95,7 +95,9 @@ class Profit(Contract):
     max_ad_spend: Money | None = Field(None, description="The most that ads may cost an order before it loses money")
     risk_level: Literal["low", "medium", "high"]
     price_source: PriceSource
-    price_sells: bool = Field(False, description="Rivals' sales, or the seller's own, bear the price out")
+    price_sells: bool | None = Field(
+        None, description="Rivals' sales, or the seller's own, bear the price out. None in a report from 0.1.0"
+    )
     asking: PricePoint | None = Field(None, description="The seller's price, where it is above the one that sells")
     suggested: PricePoint | None = Field(None, description="A price at which rivals sell and the target is earned")
     break_even_shelf_price: Money | None = None
@@ -112,4 +114,4 @@ class Profit(Contract):
     @property
     def firm_ceiling(self) -> bool:
         """Whether `max_cost` rests on a price that sells, real freight and real fees."""
-        return self.price_sells and set(self.assumed) <= {"cost"}
+        return self.price_sells is not False and set(self.assumed) <= {"cost"}

@@ -128,6 +128,10 @@ class Card(Contract):
         return "assumed" in (self.basis, *(fee.basis for fee in self.fees if fee.name == COMMISSION))
 
     @cached_property
+    def commission(self) -> Decimal | None:
+        return next((fee.rate * (1 + fee.tax) for fee in self.fees if fee.name == COMMISSION), None)
+
+    @cached_property
     def currency(self) -> str:
         return MARKET_CURRENCY[self.market]
 

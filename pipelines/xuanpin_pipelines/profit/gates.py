@@ -30,6 +30,7 @@ def check_gates(
         status, detail = outcome
         if (word := kinds.get(kind)) and status != "passed":
             detail = remark("profit.named_like", word=word, kind=kind, need=detail)
+        holds = may_hold and status == "unchecked"
         as_of = (rule and rule.as_of) or (terms.goods if name == BANNED else rules).as_of
         gates.append(
             Gate(
@@ -39,8 +40,8 @@ def check_gates(
                 detail=detail,
                 source=rule.source if rule else "",
                 as_of=as_of,
-                holds=may_hold and status == "unchecked",
-                suspected=kind if word and status != "passed" else None,
+                holds=holds,
+                suspected=kind if word and (holds or status == "blocked") else None,
             )
         )
 

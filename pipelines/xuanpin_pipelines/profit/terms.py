@@ -63,14 +63,17 @@ class Terms:
         """Fetched rates replace older bundled ones. The seller's own still win."""
         return replace(self, public_rates=self.public_rates.refreshed(rates))
 
+    def card_named(self, text: str) -> str:
+        if (name := text.strip().lower()) not in self.cards:
+            raise NotFound("terms.no_card", name_or_path=text, known=", ".join(self.cards))
+        return name
+
     def _find_card(self, name_or_path: str) -> tuple[str, Card]:
-        if (name := name_or_path.strip().lower()) in self.cards:
-            return name, self.cards[name]
-        if name.endswith(".toml"):
+        if name_or_path.strip().lower().endswith(".toml"):
             path = Path(name_or_path)
             return path.stem.lower(), read_toml(path, Card)
-        known = ", ".join(self.cards)
-        raise NotFound("terms.no_card", name_or_path=name_or_path, known=known)
+        name = self.card_named(name_or_path)
+        return name, self.cards[name]
 
 
 def card_files(folder: Path) -> dict[str, Path]:

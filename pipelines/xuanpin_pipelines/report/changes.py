@@ -42,6 +42,10 @@ def _gates(before: Report, after: Report) -> Iterator[Remark]:
         yield remark("change.blocked", market=market, cause=new[market].detail)
     for market in sorted(old.keys() - new.keys()):
         yield remark("change.unblocked", market=market)
+    was, now = ({(g.market, g.rule) for g in report.gates if g.holds} for report in (before, after))
+    for code, changed in (("change.held", now - was), ("change.cleared", was - now)):
+        if rules := sorted({rule for market, rule in changed if market not in new}):
+            yield remark(code, rules=rules)
 
 
 def _cost(before: Report, after: Report) -> Iterator[Remark]:
@@ -68,6 +72,10 @@ def _market(before: Report, after: Report) -> Iterator[Remark]:
 def _terms(old: Profit, new: Profit) -> Iterator[Remark]:
     if old.price != new.price:
         yield remark("change.price", card=new.card, before=old.price, after=new.price)
+    if new.price_sells and not old.price_sells:
+        yield remark("change.price_sells", card=new.card)
+    if old.price_sells and not new.price_sells:
+        yield remark("change.price_untried", card=new.card)
     if old.weight_g != new.weight_g:
         yield remark("change.weight", before=old.weight_g, after=new.weight_g)
     if old.card_digest != new.card_digest:
@@ -99,6 +107,9 @@ def _demand(before: Report, after: Report) -> Iterator[Remark]:
     old, new = (report.listing.monthly_sales if report.listing else None for report in (before, after))
     if old != new:
         yield remark("change.sales", before=old, after=new)
+    old, new = (report.expected_units.likely if report.expected_units else None for report in (before, after))
+    if old != new and before.profit and after.profit and before.profit.market == after.profit.market:
+        yield remark("change.expected_units", before=old, after=new)
     if before.stars.trend != after.stars.trend:
         yield remark("change.demand", before=before.stars.trend, after=after.stars.trend)
 

@@ -32,7 +32,7 @@ def ranking_row(report: Report) -> RankingRow:
         shelf_price=best.shelf_price if best else None,
         margin=best.net_profit_margin if best and "cost" not in best.assumed else None,
         max_cost=best.max_cost if best else None,
-        estimated=best is not None and any(name != "cost" for name in best.assumed),
+        estimated=best is not None and not best.firm_ceiling,
         in_crisis=report.reassessment is not None,
         sparkline=sparkline(local[0]) if local else (),
         prospect=report.prospect,

@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
-from xuanpin.api import crises, evidence, operations, plans, products, reports, runs, sourcing
+from xuanpin.api import crises, evidence, operations, plans, products, profit, reports, runs, sourcing
 from xuanpin.api.document import openapi_document
 from xuanpin.api.guard import Guard
 from xuanpin.api.problems import problem_response
@@ -15,7 +15,9 @@ from xuanpin.infra.context import AppContext
 from xuanpin.infra.keys import api_key
 from xuanpin_contracts.errors import XuanpinError
 
-_ROUTERS = [module.router for module in (reports, products, sourcing, plans, evidence, runs, crises, operations)]
+_ROUTERS = [
+    module.router for module in (reports, products, profit, sourcing, plans, evidence, runs, crises, operations)
+]
 
 
 def create_api(ctx: AppContext) -> FastAPI:

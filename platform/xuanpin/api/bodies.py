@@ -82,7 +82,10 @@ class _ParsedRequest(Request):
 class StrictRoute(APIRoute):
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
-        known = {parameter.alias for parameter in self.dependant.query_params}
+        queries = self.dependant.query_params  # Each is one parameter, or a model of several.
+        known = {
+            name for query in queries for name in getattr(query.field_info.annotation, "model_fields", [query.alias])
+        }
         takes_json = self.body_field is not None and not isinstance(self.body_field.field_info, params.Form)
 
         async def handle_strictly(request: Request) -> Response:

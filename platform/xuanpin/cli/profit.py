@@ -1,21 +1,22 @@
-"""`profit` and `cards`. They fetch nothing, and make no database."""
+"""`profit`, `what-if` and `cards`. They fetch nothing."""
 
-from datetime import date, datetime
 from typing import TYPE_CHECKING, Annotated
-from zoneinfo import ZoneInfo
 
 import typer
 
-from xuanpin.cli.app import AsJson, app
+from xuanpin.cli.app import AsJson, ProductId, app
+from xuanpin.cli.products import cells_of
+from xuanpin.cli.report import print_one
 from xuanpin.cli.terminal import Terminal, plain, terminal
 
 if TYPE_CHECKING:
     from xuanpin.products.terms import TermsFile
+    from xuanpin_contracts.profit import OwnRates
     from xuanpin_pipelines.profit.terms import Terms
 
 cards = typer.Typer(
     no_args_is_help=True,
-    help="List the rate cards, or copy one to edit. 查看或复制费率卡。",
+    help="List the rate cards, give your commission, or copy one. 查看或修改费率卡。",
     epilog="Example:  xuanpin cards copy shopee-th",
 )
 app.add_typer(cards, name="cards")
@@ -37,13 +38,15 @@ def profit(
 ) -> None:
     """Work out what one order earns. 算一单的利润。"""
     with terminal() as term:
-        from xuanpin.products.terms import calculate
+        from xuanpin.products.terms import calculate, today
         from xuanpin.render.terminal import print_profit
 
+        terms, own_rates = _terms(term)
         result = calculate(
-            _terms(term),
+            terms,
             term.settings,
-            _today(term),
+            today(term.settings),
+            own_rates,
             card=card,
             price=price,
             cost=cost,
@@ -59,15 +62,51 @@ def profit(
             term.warn(term.words(warning))
 
 
+@app.command("what-if", epilog="Example:  xuanpin what-if CUP-1 price_th=359 ad_rate=15%")
+def what_if(
+    product_id: ProductId,
+    changes: Annotated[list[str], typer.Argument(metavar="COLUMN=VALUE...", help="As in edit. 写法同 edit。")],
+    as_json: AsJson = False,
+) -> None:
+    """See each market's profit with other figures. Stores nothing. 试算，不保存。"""
+    with terminal() as term:
+        from xuanpin.render.answers import answers
+        from xuanpin.render.money_sections import comparison
+        from xuanpin.render.page import Facts
+        from xuanpin.render.terminal import print_blocks
+        from xuanpin.reports.update import try_figures
+
+        standing, tried = try_figures(term.ctx, product_id, cells_of(changes))
+        if as_json:
+            print_one(term, tried, as_json)
+        else:
+            print_blocks(term.out, [Facts(answers(tried, term.words)), comparison(standing, tried, term.words)])
+            term.tell("cli.not_kept")
+
+
+@cards.command("commission", epilog="Example:  xuanpin cards commission tiktok-th 12%")
+def give_commission(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A rate card. 费率卡。")],
+    rate: Annotated[str, typer.Argument(metavar="RATE", help='With its tax; "" goes back. 含税佣金率，"" 即恢复。')],
+) -> None:
+    """Give the commission that you really pay. 填写你实际的佣金率。"""
+    with terminal() as term:
+        from xuanpin.products.commissions import set_commission
+
+        own = set_commission(term.ctx, name, rate)
+        term.say("cli.commission_cleared" if own is None else "cli.commission_set", card=name.lower(), rate=own)
+
+
 @cards.command("list", epilog="Example:  xuanpin cards list")
 def list_cards(as_json: AsJson = False) -> None:
     """Show the rate cards, exchange rates and gate rules in force. 列出费率卡、汇率和准入规则。"""
     with terminal() as term:
         from pydantic_core import to_json
 
-        from xuanpin.products.terms import list_terms
+        from xuanpin.products.terms import list_terms, today
 
-        files = list_terms(_terms(term), term.settings.home, term.settings, _today(term))
+        terms, own_rates = _terms(term)
+        files = list_terms(terms, term.settings.home, term.settings, today(term.settings), own_rates)
         if as_json:
             term.json(to_json({"items": files}))
         else:
@@ -76,7 +115,7 @@ def list_cards(as_json: AsJson = False) -> None:
 
 @cards.command("copy", epilog="Example:  xuanpin cards copy shopee-th")
 def copy_card(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A card, exchange-rates or gates. 要复制的名称。")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A card, exchange-rates, gates or goods. 要复制的名称。")],
 ) -> None:
     """Copy a bundled file into your home, to edit. 复制一份内置文件来修改。"""
     with terminal() as term:
@@ -87,29 +126,32 @@ def copy_card(
         term.tell("cli.card_copied")
 
 
-def _terms(term: Terminal) -> "Terms":
-    """With the exchange rates that reports use, if there is a database to hold fetched ones."""
+def _terms(term: Terminal) -> "tuple[Terms, list[OwnRates]]":
+    """With the fetched exchange rates and the seller's commissions, if there is a database. None is made for this."""
     from xuanpin_pipelines.profit.terms import load_terms
 
     settings = term.settings
-    stored = settings.database_url or any(settings.home.glob("*.db"))
-    return term.ctx.terms() if stored else load_terms(settings.home)
+    if not (settings.database_url or any(settings.home.glob("*.db"))):
+        return load_terms(settings.home), []
+    from xuanpin.products.commissions import read_commissions
 
-
-def _today(term: Terminal) -> date:
-    return datetime.now(ZoneInfo(term.settings.timezone)).date()
+    return term.ctx.terms(), read_commissions(term.ctx)
 
 
 def _print_files(term: Terminal, files: list["TermsFile"]) -> None:
     from rich.table import Column, Table
 
     words = term.words
-    heads = (Column(words(f"cards.{head}"), overflow="fold") for head in ("name", "market", "basis", "as_of", "file"))
+    heads = (
+        Column(words(f"cards.{head}"), overflow="fold")
+        for head in ("name", "market", "commission", "basis", "as_of", "file")
+    )
     table = Table(*heads, box=None, pad_edge=False)
     for file in files:
         table.add_row(
             plain(file.name),
             words.show(file.market, "market"),
+            words.show(file.commission if file.own_commission is None else file.own_commission, "pct"),
             words.show(file.basis, "basis"),
             words("cards.old", as_of=file.as_of) if file.old else str(file.as_of),
             plain(str(file.path)) if file.path else words("cards.bundled"),

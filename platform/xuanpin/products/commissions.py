@@ -3,9 +3,16 @@
 from sqlalchemy import Column, Connection, Float, Table, delete, insert, select
 
 from xuanpin.infra.columns import Name, metadata
+from xuanpin.infra.context import AppContext
+from xuanpin.infra.database import take_turns
 from xuanpin.products import store as products
 from xuanpin.products.tables import products as product_rows
+from xuanpin.products.terms import Calculation, TermsFile, calculate, list_terms, today
+from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.profit import OwnRates
+from xuanpin_pipelines.files.values.amounts import parse_ratio
+
+HIGHEST = 0.6
 
 commissions = Table(
     "xp_commissions", metadata, Column("card", Name, primary_key=True), Column("rate", Float, nullable=False)
@@ -17,9 +24,40 @@ def own_commissions(connection: Connection) -> list[OwnRates]:
     return [OwnRates(card=card, commission=rate) for card, rate in connection.execute(_ALL)]
 
 
-def put_commission(connection: Connection, card: str, rate: float | None) -> None:
-    """None goes back to the card's own."""
-    connection.execute(delete(commissions).where(commissions.c.card == card))
-    if rate is not None:
-        connection.execute(insert(commissions), {"card": card, "rate": rate})
-    products.mark_outdated(connection, select(product_rows.c.id))
+def read_commissions(ctx: AppContext) -> list[OwnRates]:
+    with ctx.database.read() as connection:
+        return own_commissions(connection)
+
+
+def set_commission(ctx: AppContext, card: str, typed: str) -> float | None:
+    """As `12%` or `0.12`; a blank goes back to the card's own. Every product is then outdated."""
+    name = ctx.terms().card_named(card)
+    rate = parse_ratio(typed) if typed.strip() else None
+    if rate is not None and rate > HIGHEST:
+        raise BadInput("error.unlikely_commission", rate=rate)
+    with ctx.database.write() as connection:
+        take_turns(connection, "evidence")
+        if connection.scalar(select(commissions.c.rate).where(commissions.c.card == name)) != rate:
+            connection.execute(delete(commissions).where(commissions.c.card == name))
+            if rate is not None:
+                connection.execute(insert(commissions), {"card": name, "rate": rate})
+            products.mark_outdated(connection, select(product_rows.c.id))
+    return rate
+
+
+def terms_in_force(ctx: AppContext) -> list[TermsFile]:
+    return list_terms(ctx.terms(), ctx.settings.home, ctx.settings, today(ctx.settings), read_commissions(ctx))
+
+
+def calculate_on_card(ctx: AppContext, card: str, price: str, **figures: str | None) -> Calculation:
+    """For a request, which may name a card but never a file."""
+    terms = ctx.terms()
+    return calculate(
+        terms,
+        ctx.settings,
+        today(ctx.settings),
+        read_commissions(ctx),
+        card=terms.card_named(card),
+        price=price,
+        **figures,
+    )

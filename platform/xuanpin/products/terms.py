@@ -1,44 +1,53 @@
 """One profit calculation from typed figures, and the files of terms that a seller may copy and edit."""
 
 import shutil
-from datetime import date
+from collections.abc import Sequence
+from datetime import date, datetime
 from pathlib import Path
-from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
+from xuanpin.infra.settings import Settings
 from xuanpin_contracts.base import Contract, Market, Remark
 from xuanpin_contracts.errors import BadInput, NotFound, StoreFailed
 from xuanpin_contracts.money import MARKET_CURRENCY
 from xuanpin_contracts.product import Candidate
-from xuanpin_contracts.profit import Basis, Profit, ProfitPolicy
+from xuanpin_contracts.profit import Basis, OwnRates, Profit, ProfitPolicy
 from xuanpin_pipelines.files.readers.candidates import edit_candidate
 from xuanpin_pipelines.files.values.amounts import parse_money, parse_ratio
 from xuanpin_pipelines.profit.data_files import BUNDLED
 from xuanpin_pipelines.profit.markets import assess_profit, price_proposal
 from xuanpin_pipelines.profit.notices import is_old, price_column
-from xuanpin_pipelines.profit.terms import GATES_FILE, RATES_FILE, Terms, card_files
+from xuanpin_pipelines.profit.terms import GATES_FILE, GOODS_FILE, RATES_FILE, Terms, card_files
 
 
-class Calculation(NamedTuple):
+class Calculation(Contract):
     profit: Profit
     warnings: tuple[Remark, ...]
 
 
 class TermsFile(Contract):
-    """A rate card, the exchange rates or the gate rules. `path` is None until the seller has a copy."""
+    """A rate card, or the rates, gates or goods. `path` is None until the seller has a copy."""
 
     name: str
     market: Market | None = None
     basis: Basis | None = None
+    commission: float | None = None
+    own_commission: float | None = None
     as_of: date
     old: bool
     source: str | None = None
     path: Path | None
 
 
+def today(settings: Settings) -> date:
+    return datetime.now(ZoneInfo(settings.timezone)).date()
+
+
 def calculate(
     terms: Terms,
     policy: ProfitPolicy,
     today: date,
+    own_rates: Sequence[OwnRates] = (),
     *,
     card: str,
     price: str,
@@ -71,20 +80,26 @@ def calculate(
         card=name,
         negative_ratio=parse_ratio(negative_ratio) if negative_ratio else None,
         baseline_ratio=parse_ratio(baseline_ratio) if baseline_ratio else None,
+        own_rates=own_rates,
     )
     if profit is None:
         raise BadInput("error.price_not_positive", price=price)
-    return Calculation(profit, assess_profit(product, None, None, (), terms=terms, policy=policy, today=today).warnings)
+    found = assess_profit(product, None, None, (), terms=terms, policy=policy, today=today, own_rates=own_rates)
+    return Calculation(profit=profit, warnings=found.warnings)
 
 
-def list_terms(terms: Terms, home: Path, policy: ProfitPolicy, today: date) -> list[TermsFile]:
-    """The cards in force, then the exchange rates (dated by the oldest that the seller's markets need) and gates."""
-    own_cards = card_files(home)
+def list_terms(
+    terms: Terms, home: Path, policy: ProfitPolicy, today: date, own_rates: Sequence[OwnRates] = ()
+) -> list[TermsFile]:
+    """The cards in force, then the rates (dated by the oldest that the seller's markets need), gates and goods."""
+    own_cards, own = card_files(home), {rates.card: rates.commission for rates in own_rates}
     cards = [
         TermsFile(
             name=name,
             market=card.market,
-            basis=card.basis,
+            basis="quoted" if name in own else "assumed" if card.stands_in else card.basis,
+            commission=None if card.commission is None else float(card.commission),
+            own_commission=own.get(name),
             as_of=card.as_of,
             old=is_old(card.as_of, policy.card_max_age_days, today),
             source=card.source,
@@ -102,12 +117,13 @@ def list_terms(terms: Terms, home: Path, policy: ProfitPolicy, today: date) -> l
         *cards,
         shared(RATES_FILE, rates_as_of, policy.exchange_rate_max_age_days, terms.rates.source),
         shared(GATES_FILE, terms.gates.as_of, policy.card_max_age_days),
+        shared(GOODS_FILE, terms.goods.as_of, policy.card_max_age_days),
     ]
 
 
 def copy_terms(home: Path, name: str) -> Path:
     """Copies a bundled file into the home, where it takes over. An existing copy is never overwritten."""
-    bundled = card_files(BUNDLED) | {Path(file).stem: BUNDLED / file for file in (RATES_FILE, GATES_FILE)}
+    bundled = card_files(BUNDLED) | {Path(file).stem: BUNDLED / file for file in (RATES_FILE, GATES_FILE, GOODS_FILE)}
     source = bundled.get(name.strip().lower().removesuffix(".toml"))
     if source is None:
         known = ", ".join(bundled)

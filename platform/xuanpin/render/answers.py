@@ -23,7 +23,7 @@ def answers(report: Report, words: Words) -> list[Fact]:
         facts += [
             Fact(words("answer.where"), _where(report, best, words)),
             Fact(words("answer.price"), _price(best, words)),
-            Fact(words("answer.max_cost"), _max_cost(report, best, words)),
+            _max_cost(report, best, words),
         ]
     elif report.verdict == "unknown" and report.missing:
         facts.append(Fact(words("answer.next"), words(report.missing[0])))
@@ -100,14 +100,19 @@ def _price(best: Profit, words: Words) -> str:
     if quoted(best) and (profit := best.net_profit_cny):
         size = profit.model_copy(update={"amount": abs(profit.amount)})
         parts.append(words("answer.loses" if profit.amount < 0 else "answer.earns", profit=size))
+    if asking := best.asking:
+        parts.append(words("answer.asking" if quoted(best) else "answer.asking_unquoted", **dict(asking)))
     return clauses(words, *parts)
 
 
-def _max_cost(report: Report, best: Profit, words: Words) -> str:
-    code = "answer.pay_at_most" if best.max_cost else "answer.pay_nothing"
-    whose = "supply.quote" if report.supplier else "answer.quote" if report.cost else "answer.no_quote"
-    quote = words(whose, cost=report.cost, supplier=report.supplier)
-    return clauses(words, words(code, max_cost=best.max_cost, target=report.target_margin), quote)
+def _max_cost(report: Report, best: Profit, words: Words) -> Fact:
+    """A limit that rests on a guess is no advice on what to pay."""
+    quote = words("answer.quote", cost=report.cost) if report.cost else words("answer.no_quote")
+    firm = best.firm_ceiling
+    code = "answer.pay_nothing" if best.max_cost is None else "answer.pay_at_most" if firm else "answer.pay_roughly"
+    guesses = list(dict.fromkeys([*(["price"] if best.price_sells is False else []), *guessed(best)]))
+    limit = words(code, max_cost=best.max_cost, target=report.target_margin, inputs=guesses)
+    return Fact(words("answer.max_cost" if firm else "answer.rough_ceiling"), clauses(words, limit, quote))
 
 
 def risks(report: Report, words: Words) -> Iterator[str]:
@@ -122,8 +127,7 @@ def risks(report: Report, words: Words) -> Iterator[str]:
     unchecked = [gate for gate in report.gates if (gate.market, gate.status) == (best.market, "unchecked")]
     if doubts := [gate.rule for gate in unchecked if gate.detail.code not in MERE_GAPS]:
         yield words("risk.unchecked", rules=doubts)
-    if inputs := guessed(best):
-        yield words("risk.assumed", inputs=inputs)
+    yield from _guesses(best, words)
     if report.bad_case and quoted(best):
         for scenario in report.bad_case.scenarios:
             if scenario.name == "all":
@@ -134,3 +138,10 @@ def risks(report: Report, words: Words) -> Iterator[str]:
         yield words("risk.no_notes")
     if unchecked and not doubts:
         yield words("risk.unchecked", rules=[gate.rule for gate in unchecked])
+
+
+def _guesses(best: Profit, words: Words) -> Iterator[str]:
+    if best.price_sells is False and "price" not in best.assumed:
+        yield words("risk.untried_price")
+    if inputs := guessed(best):
+        yield words("risk.assumed", inputs=inputs)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from xuanpin.render.page import Step, Tone
+from xuanpin.render.page import PriceChart, Step, Tone
 from xuanpin_contracts.demand import Trend
 from xuanpin_pipelines.report.ranking import sparkline
 
@@ -25,6 +25,27 @@ class Bar:
     x: float
     width: float
     tone: Tone
+
+
+@dataclass(frozen=True)
+class PriceScale:
+    """Places prices across the box, and units up it."""
+
+    low: float
+    high: float
+    most_units: int
+
+    def x(self, price: float) -> float:
+        return round(100 * (price - self.low) / (self.high - self.low), 2)
+
+    def y(self, units: int) -> float:
+        return round(100 - 100 * units / self.most_units, 2)
+
+
+def price_scale(chart: PriceChart) -> PriceScale:
+    prices = [*(price for price, _ in chart.points), *(mark.price for mark in chart.marks)]
+    margin = (max(prices) - min(prices)) / 20 or max(prices) / 10
+    return PriceScale(max(0, min(prices) - margin), max(prices) + margin, max(1, *(n for _, n in chart.points)))
 
 
 def trend_curve(trend: Trend) -> Curve | None:

@@ -6,7 +6,6 @@ from datetime import date, datetime
 from xuanpin.locales.words import UNKNOWN, Words
 from xuanpin.render.money_sections import columns
 from xuanpin.render.page import Block, Bullets, Chart, Conversation, Fact, Paragraph, Quotes, Tone, Voice, known, table
-from xuanpin_contracts.decision import Competition
 from xuanpin_contracts.demand import Trend
 from xuanpin_contracts.evidence import Listing
 from xuanpin_contracts.report import Report
@@ -41,32 +40,6 @@ def _trend_facts(trend: Trend, words: Words) -> Iterator[Fact]:
         yield _fact(words, "pattern", words("cell.fad"))
     if trend.regions:
         yield _fact(words, "regions", [region.region for region in trend.regions[:3]])
-
-
-def competition(report: Report, words: Words) -> Iterator[Block]:
-    if not report.competition:
-        return
-    yield table(
-        columns(words, "market", "shelf_price median middle_half offers sold top_three"),
-        [_competition_row(report, rivals, words) for rivals in report.competition],
-    )
-    for rivals in report.competition:
-        if rivals.accessories or rivals.outliers:
-            yield Paragraph(words("aside.offers_set_aside", **dict(rivals)), aside=True)
-
-
-def _competition_row(report: Report, rivals: Competition, words: Words) -> list[str]:
-    low, median, high = rivals.quartiles
-    own = next((m.shelf_price for m in report.markets if m.market == rivals.market), None)
-    return [
-        words.name("market", rivals.market),
-        words.show(own, "money"),
-        words.show(median, "money"),
-        f"{low.amount:,f} ~ {high.amount:,f}",
-        words.show(rivals.offers, "number"),
-        words.show(rivals.sold, "number"),
-        words.show(rivals.top_three_share, "pct"),
-    ]
 
 
 def amazon(report: Report, words: Words) -> Iterator[Block]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 
 from xuanpin.locales.words import Words
-from xuanpin.render import evidence_sections, money_sections
+from xuanpin.render import evidence_sections, money_sections, rivals_section
 from xuanpin.render.answers import answers
 from xuanpin.render.page import VERDICT_TONES, Block, Bullets, Fact, Page, Paragraph, Section, score, stars
 from xuanpin.render.supply_section import suppliers
@@ -27,7 +27,7 @@ def report_page(report: Report, words: Words, today: date | None = None) -> Page
         "money": money_sections.money(report, words),
         "limits": money_sections.limits(report, words),
         "suppliers": suppliers(report, words),
-        "competition": evidence_sections.competition(report, words),
+        "competition": rivals_section.competition(report, words),
         "trends": evidence_sections.trends(report, words),
         "amazon": evidence_sections.amazon(report, words),
         "word_of_mouth": evidence_sections.word_of_mouth(report, words),

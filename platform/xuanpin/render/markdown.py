@@ -17,6 +17,7 @@ from xuanpin.render.page import (
     Fact,
     Facts,
     Paragraph,
+    PriceChart,
     Quotes,
     Table,
     Voice,
@@ -98,6 +99,8 @@ def _block(block: Block, words: Words) -> str:
             return _table(block)
         case Quotes(voices) | Conversation(voices):
             return "\n\n".join(_voice(voice) for voice in voices)
+        case PriceChart(marks=marks):
+            return _list(escape(mark.label) for mark in marks)
         case Chart(title, trend):
             return f"### {escape(title)}\n\n{text_sparkline(trend)}"
 

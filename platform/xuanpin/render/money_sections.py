@@ -63,6 +63,8 @@ def markets(report: Report, words: Words) -> Iterator[Block]:
     yield Paragraph(words("aside.before_tax"), aside=True)
     if not all(quoted(market) for market in report.markets):
         yield Paragraph(words("aside.no_quote"), aside=True)
+    if any(market.asking for market in report.markets):
+        yield Paragraph(words("aside.price_that_sells"), aside=True)
     if len({market.assumed for market in report.markets}) > 1:
         yield Paragraph(words("aside.market_order"), aside=True)
 
@@ -79,10 +81,33 @@ def _market_row(report: Report, market: Profit, words: Words) -> list[Cell]:
     ]
 
 
+def comparison(before: Report, after: Report, words: Words) -> Table:
+    """Each market's figures as they would be, after those that would change."""
+    was = {market.card: _earnings(market, words) for market in before.markets}
+
+    def row(market: Profit) -> list[Cell]:
+        new = _earnings(market, words)
+        shifts = (b if a == b else f"{a} → {b}" for a, b in zip(was.get(market.card, new), new, strict=True))
+        return [
+            words("cell.market", card=market.card, currency=market.price.currency),
+            *shifts,
+            standing(after, market, words),
+        ]
+
+    return table(columns(words, "market", "price profit margin max_cost", "basis"), [row(m) for m in after.markets])
+
+
+def _earnings(market: Profit, words: Words) -> list[str]:
+    margin, max_cost = words.show(market.net_profit_margin, "pct"), words.show(market.max_cost, "money")
+    return [_amount(market.price), _amount(market.net_profit), margin, max_cost]
+
+
 def standing(report: Report, market: Profit, words: Words) -> Tag:
     """How far a market's figures can be trusted."""
     if market.market in blocked_markets(report):
         return Tag(words("gate_status.blocked"), "bad")
+    if market.real and market.price_sells is False:
+        return Tag(words("cell.untried"), "warn")
     if market.real:
         return Tag(words("cell.real"), "good")
     return Tag(words("cell.assumed", inputs=market.assumed), "warn")
@@ -162,7 +187,7 @@ def limit_facts(profit: Profit, words: Words) -> list[Fact]:
 
 
 def trial_order(report: Report, words: Words) -> Iterator[Block]:
-    """An order is planned only for a product that the verdict does not turn away."""
+    """Release 0.1.0 stored an order under any verdict, and showed it under these two."""
     order = report.test_order
     if order is None or report.verdict not in ("test", "quote"):
         return

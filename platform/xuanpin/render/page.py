@@ -109,7 +109,24 @@ class Chart:
     trend: Trend
 
 
-Block = Facts | Bullets | Paragraph | Table | Quotes | Conversation | Chart
+@dataclass(frozen=True)
+class Mark:
+    label: str
+    price: float
+    tone: Tone
+
+
+@dataclass(frozen=True)
+class PriceChart:
+    """Rivals as points of price and units, the `band` in which most units sell, and prices marked across them."""
+
+    title: str
+    points: Sequence[tuple[float, int]]
+    band: tuple[float, float]
+    marks: Sequence[Mark]
+
+
+Block = Facts | Bullets | Paragraph | Table | Quotes | Conversation | Chart | PriceChart
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ from xuanpin.render.page import (
     Fact,
     Facts,
     Paragraph,
+    PriceChart,
     Quotes,
     Table,
     Tag,
@@ -163,6 +164,8 @@ def _block(console: Console, block: Block) -> RenderableType:
             return _table(console, block)
         case Quotes(voices) | Conversation(voices):
             return Group(*(_voice(console, voice) for voice in voices))
+        case PriceChart(marks=marks):
+            return Prose(console, " · ".join(mark.label for mark in marks), "cyan")
         case Chart(title, trend):
             return Prose(console, f"{title} {text_sparkline(trend)}", "cyan")
 

@@ -1,6 +1,6 @@
 """Bringing one product's report up to date: gather, detect, take a snapshot, compute once, save."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -28,7 +28,9 @@ from xuanpin_contracts.crisis import Usage
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.report import Report, VerdictPolicy
 from xuanpin_contracts.sentiment import SentimentPolicy
+from xuanpin_pipelines.files.readers.candidates import edit_candidate
 from xuanpin_pipelines.plan.suppliers import supplied, supply_of
+from xuanpin_pipelines.report.changes import what_changed
 from xuanpin_pipelines.runner import run_within
 from xuanpin_pipelines.sentiment.labelling import classifier_version
 from xuanpin_pipelines.stages import Stages
@@ -110,13 +112,28 @@ def what_if(ctx: AppContext, product_id: str, *, as_of: datetime | None = None, 
     return _with_notices(_run_crew(ctx, stages), [], product, ctx.settings)
 
 
-def _snapshot(ctx: AppContext, product_id: str, until: datetime | None = None) -> Snapshot:
+def try_figures(ctx: AppContext, product_id: str, cells: Mapping[str, str]) -> tuple[Report, Report]:
+    """The report as it stands, and as it would be with these cells of the candidates sheet. Neither is stored."""
+
+    def report(cells: Mapping[str, str]) -> Report:
+        _, crisis, stages = _snapshot(ctx, product_id, cells=cells)
+        return replace(stages, adjustment=negotiated(ctx, stages, crisis, None) if crisis else None).without_a_crew()
+
+    tried, standing = report(cells), report({})
+    return standing, tried.model_copy(update={"changes": what_changed(standing, tried)})
+
+
+def _snapshot(
+    ctx: AppContext, product_id: str, until: datetime | None = None, cells: Mapping[str, str] | None = None
+) -> Snapshot:
     terms = ctx.terms()
     with ctx.database.read() as connection:
         # The revision is read first, so a fact that lands between these reads leaves the report outdated.
         product = products.get(connection, product_id)
         crisis = crises.find_open(connection, product_id)
         evidence = read_evidence(connection, product_id, until)
+    if cells:
+        product = replace(product, sheet=edit_candidate(product.sheet, cells))
     now = until or datetime.now(UTC)
     supply = supply_of(product.candidate, evidence.quotes, terms.rates)
     candidate = supplied(product.candidate, supply.deals, ctx.settings)

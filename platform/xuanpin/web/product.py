@@ -8,11 +8,13 @@ from xuanpin.crises.service import open_crisis
 from xuanpin.evidence.browse import search_notes
 from xuanpin.products.service import get_product, set_archived, set_watched
 from xuanpin.render.html import report_html
+from xuanpin.render.money_sections import comparison
 from xuanpin.render.names import safe_name
 from xuanpin.reports import browse
 from xuanpin.reports.edits import correct_label, edit_product
 from xuanpin.reports.searches import searches_for
 from xuanpin.reports.service import get_report
+from xuanpin.reports.update import try_figures
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, attachment, product_url, redirect
 from xuanpin_contracts.errors import BadInput
@@ -20,6 +22,7 @@ from xuanpin_contracts.evidence import Label
 from xuanpin_contracts.money import MARKET_CURRENCY
 from xuanpin_contracts.product import GoodsKind
 from xuanpin_pipelines.files.readers.candidates import COLUMNS, candidate_cells
+from xuanpin_pipelines.profit.markets import markets_of
 
 LABELS: tuple[Label, ...] = get_args(Label)
 
@@ -41,14 +44,24 @@ def report_page(visit: Visit, product_id: str, refused: BadInput | None = None) 
     ctx, top, version = visit.ctx, heading(visit, product_id), visit.number("version")
     reported = top["product"].row is not None
     stored = candidate_cells(top["stored"].sheet)
+    changed, tried, shifts = _changed_cells(visit), None, None
+    if changed and visit.request.method == "GET":
+        try:
+            standing, tried = try_figures(ctx, product_id, _as_headed(visit, changed))
+            shifts = comparison(standing, tried, visit.words)
+        except BadInput as error:
+            refused = error
     return visit.show(
         "product",
         refused=refused,
         report=get_report(ctx, product_id, version) if reported or version else None,
         searches=searches_for(ctx, product_id) if reported else [],
-        cells=stored | _changed_cells(visit),
+        cells=stored | changed,
+        tried=tried,
+        shifts=shifts,
         stored_cells=stored,
-        currencies={market: MARKET_CURRENCY[market] for market in ctx.settings.markets},
+        currencies=MARKET_CURRENCY,
+        markets=markets_of(top["stored"].sheet, ctx.settings),
         goods_kinds=get_args(GoodsKind),
         **top,
     )
@@ -57,11 +70,8 @@ def report_page(visit: Visit, product_id: str, refused: BadInput | None = None) 
 @pages.post("/products/{product_id:path}")
 def edit(visit: Visit, product_id: str) -> Response:
     before = browse.named(visit.ctx, product_id).row
-    cells = _changed_cells(visit)
-    if visit.words.language == "zh":  # An error names the header that a cell came under.
-        cells = {COLUMNS[name]: cell for name, cell in cells.items()}
     try:
-        report = edit_product(visit.ctx, product_id, cells)
+        report = edit_product(visit.ctx, product_id, _as_headed(visit, _changed_cells(visit)))
     except BadInput as error:
         return report_page(visit, product_id, error)
     return redirect(product_url(product_id, done="same" if before and before.version == report.version else "saved"))
@@ -69,8 +79,14 @@ def edit(visit: Visit, product_id: str) -> Response:
 
 def _changed_cells(visit: Visit) -> dict[str, str]:
     """A form left open must not undo what was imported meanwhile, so each field comes with what it first showed."""
-    typed = {name: "; ".join(visit.all_typed(name)) for name in COLUMNS if f"was_{name}" in visit.form}
-    return {name: cell for name, cell in typed.items() if cell != visit.typed(f"was_{name}")}
+    sent = visit.form or visit.request.query_params  # Figures that are only tried come in the address.
+    typed = {name: "; ".join(str(v).strip() for v in sent.getlist(name)) for name in COLUMNS if f"was_{name}" in sent}
+    return {name: cell for name, cell in typed.items() if cell != str(sent[f"was_{name}"]).strip()}
+
+
+def _as_headed(visit: Visit, cells: dict[str, str]) -> dict[str, str]:
+    """An error names the header that a cell came under."""
+    return {COLUMNS[name]: cell for name, cell in cells.items()} if visit.words.language == "zh" else cells
 
 
 @pages.get("/versions/{product_id:path}")

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from shops import CUP as PRODUCT
+from shops import give
 from xuanpin.cli import app
 
 CUP = ("profit", "--card", "shopee-th", "--price", "499", "--cost", "22元", "--weight", "0.35kg")
@@ -93,3 +95,19 @@ def test_profit_loads_no_framework_and_no_database():
     )
     assert "xuanpin_pipelines.profit.calculator" in done.stderr
     assert not [name for name in ("crewai", "autogen", "sqlalchemy") if name in done.stderr]
+
+
+def test_an_own_commission_is_used_until_it_is_cleared():
+    before = answer(*CUP)
+    assert run("cards", "commission", "Shopee-TH", "12.47%").exit_code == 0
+    assert answer(*CUP)["payout"]["amount"] == "358.99"
+    assert [run("cards", "commission", *bad).exit_code for bad in (("shopee-xx", "5%"), ("shopee-th", "1"))] == [2, 2]
+    run("cards", "commission", "shopee-th", "")
+    assert answer(*CUP) == before
+
+
+def test_a_what_if_shows_each_market_and_keeps_nothing(shop):
+    give(shop, "sheet.csv", [PRODUCT])
+    assert "TikTok" in run("what-if", "CUP-1", "cost=200").stdout
+    assert answer("what-if", "CUP-1", "cost=200")["verdict"] == "reject"
+    assert answer("what-if", "CUP-1", "ad_rate=9%")["verdict"] == "check"

@@ -107,6 +107,6 @@ GOODS: dict[GoodsKind, str] = {
 
 # Those that the bundled gate rules ask for, then others that suppliers hold.
 CERTIFICATES = (
-    "TISI|TH-FDA|Thai FDA|泰国FDA|NBTC|SIRIM|MCMC|NPRA|MDA|CR|DAV|Safety Mark|HSA|IMDA|BPS|PH-FDA|Philippine FDA"
+    "TISI|TH-FDA|Thai FDA|泰国FDA|NBTC|SIRIM|MCMC|NPRA|MOH|SFA|CR|DAV|Safety Mark|HSA|IMDA|BPS|PH-FDA|Philippine FDA"
     "|菲律宾FDA|NTC|UN38.3|MSDS|SDS|CCC|CE|FCC|RoHS|UL|PSE|KC|CB|CPC|EN71|SNI|BPOM|SRRC|US-FDA|美国FDA|LFGB|ISO"
 )

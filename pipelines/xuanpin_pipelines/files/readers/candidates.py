@@ -28,8 +28,8 @@ __all__ = ["COLUMNS", "candidate_cells", "edit_candidate", "read_candidates"]
 _PRICES = {f"price_{market.lower()}": currency for market, currency in MARKET_CURRENCY.items()}
 _TREND_TERMS = [f"keyword_{market.lower()}" for market in MARKET_CURRENCY]
 _RATES = ("duty_rate", "ad_rate", "return_rate", "affiliate_rate", "voucher_rate")
-# From about CNY 0.3 to 10,000. Outside this, a bare number was most likely meant in another market's money.
-_LIKELY_PRICES = {"THB": (1, 50_000), "VND": (1000, 35_000_000), "MYR": (0, 6000), "SGD": (0, 2000), "PHP": (2, 80_000)}
+# About CNY 10,000. Above this, a bare number was most likely meant in another market's money.
+_HIGHEST_LIKELY = {"THB": 50_000, "MYR": 6000, "SGD": 2000, "PHP": 80_000}
 _CERTIFICATES = {certificate_key(name): name for name in CERTIFICATES.split("|")}
 _SIDES = ("length", "width", "height")
 _MEASURED = {"cost", "fixed_cost", "weight_g", "size_cm", *_SIDES, *_PRICES}
@@ -201,10 +201,8 @@ def _price(row: Row, field: str, currency: str) -> Money | None:
         money = row.parse_money(_HEDGE.sub("", text), heading, currency)
         if not money.amount:
             raise unreadable(text, "read.not_above_zero")
-        if field in _PRICES and is_bare(text):
-            lowest, highest = _LIKELY_PRICES.get(money.currency, (0, money.amount))
-            if not lowest <= money.amount <= highest:
-                raise unreadable(text, "read.unlikely_price", currency=money.currency)
+        if field in _PRICES and is_bare(text) and money.amount > _HIGHEST_LIKELY.get(money.currency, money.amount):
+            raise unreadable(text, "read.unlikely_price", currency=money.currency)
         return money
 
     return row.measure(field, parse)
