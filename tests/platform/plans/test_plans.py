@@ -1,0 +1,100 @@
+import io
+
+import openpyxl
+import pytest
+
+from shops import cli, cli_json, give
+from xuanpin.plans.requests import PlanRequest
+from xuanpin.plans.service import cancel_plan, draft_plan, get_plan, order_plan, ordered_plans
+from xuanpin.reports.service import get_report
+from xuanpin_contracts.errors import BadInput
+
+ASKED = PlanRequest(budget="4000")
+
+
+def bought(plan):
+    return [item.product_id for item in plan.items]
+
+
+def test_a_line_of_the_test_orders_size_has_the_test_orders_figures(shop, stocked):
+    report = get_report(shop, "CUP-1")
+    item = draft_plan(shop, PlanRequest(budget="9000", pin=["CUP-1"])).items[0]
+    assert item.units == report.test_order.quantity
+    assert item.cash.amount == pytest.approx(report.test_order.cash_needed.amount, abs=0.1)
+    assert item.max_loss.amount == pytest.approx(report.test_order.max_loss.amount, abs=0.1)
+    assert report.prospect.earns - 10 == pytest.approx(report.profit.net_profit_cny.amount, abs=0.01)
+
+
+def test_what_was_ordered_is_not_bought_again_until_it_is_cancelled(each_database, shop, stocked):
+    draft = draft_plan(shop, ASKED)
+    ordered = order_plan(shop, ASKED, draft.digest)
+    assert bought(ordered) == ["CUP-1", "MAT-1"] and get_plan(shop, ordered.id) == ordered
+    assert [out.reason.code for out in draft_plan(shop, ASKED).left_out][:2] == ["plan.out.ordered"] * 2
+    cancel_plan(shop, ordered.id)
+    assert (draft_plan(shop, ASKED), ordered_plans(shop)) == (draft, [])
+
+
+def test_a_plan_is_ordered_only_as_it_was_seen_and_only_once(shop, stocked):
+    pinned = PlanRequest(budget="4000", pin=["CUP-1=30"], strike=["MAT-1"])
+    seen = draft_plan(shop, pinned).digest
+    for request, refused in [(ASKED, True), (pinned, False), (pinned, True)]:
+        if refused:
+            with pytest.raises(BadInput, match="has changed since you saw it"):
+                order_plan(shop, request, seen)
+        else:
+            order_plan(shop, request, seen)
+    assert [bought(plan) for plan in ordered_plans(shop)] == [["CUP-1"]]
+
+
+def test_no_money_is_put_on_a_report_that_facts_have_overtaken(shop, stocked):
+    give(shop, "dearer.csv", [{"sku": "CUP-1", "cost": 95}, {"sku": "POT-1", "cost": 9}])
+    assert bought(draft_plan(shop, ASKED)) == ["MAT-1"]
+    assert [item["product_id"] for item in cli_json("plan", "--budget", 4000)["items"]] == ["POT-1", "MAT-1"]
+
+
+@pytest.mark.parametrize(
+    ("fields", "cause"),
+    [
+        ({"budget": "lots"}, "lots"),
+        ({"budget": "0"}, "must be from 1"),
+        ({"budget": "1e308"}, "1e308"),
+        ({"max_share": "40"}, "40"),
+        ({"pin": ["CUP-1=0"]}, "strike it"),
+        ({"pin": ["POT-1"]}, "cannot be pinned"),
+        ({"strike": ["CUP-2"]}, "CUP-2"),
+        ({"pin": ["CUP-1"], "strike": ["CUP-1"]}, "both pinned and struck"),
+    ],
+)
+def test_a_request_that_makes_no_sense_is_refused_with_its_cause(shop, fields, cause):
+    give(shop, "sheet.csv", [{"sku": "CUP-1"}, {"sku": "POT-1"}])
+    with pytest.raises(BadInput, match=cause):
+        draft_plan(shop, PlanRequest(**{"budget": "4000"} | fields))
+
+
+def test_each_supplier_has_a_sheet_with_only_their_own_goods(stocked):
+    pins = ["--pin", "CUP-1=50", "--pin", "MAT-1=30"]
+    assert cli("plan", "--budget", "1万", *pins, "--ordered", "--out", "first.xlsx").exit_code == 0
+    assert cli("plans", 1, "--out", "first.xlsx").exit_code == 2
+    book = openpyxl.load_workbook("first.xlsx")
+    assert book.sheetnames == ["采购计划", "未列入", "张姐", "=李工  A"]
+    assert [row[:6] for row in book["张姐"].values][1:] == [
+        ("CUP-1", "CUP-1", 50, 10, 500, "CNY"),
+        ("合计", None, 50, None, 500, "CNY"),
+    ]
+    assert {cell.data_type for sheet in book for row in sheet.rows for cell in row} == {"s", "n"}
+
+
+def test_rest_goes_from_a_name_to_an_ordered_plan_and_back(client):
+    made = client.post("/v1/products", json={"name": "felt mat 1/2", "sheet": {"weight_g": 150}})
+    product = made.headers["location"]
+    assert client.get(f"{product}/searches").json()["items"][0]["site"]["text"] == "Shopee 泰国"
+    client.put(f"{product}/rivals/TH", json={"rivals": [{"price": 459 + n, "sold": "1.2k"} for n in range(5)]})
+    assert client.put(f"{product}/quotes/A%2FB", json={"cost": 12.5, "moq": 30}).json()["verdict"] == "test"
+    draft = client.get("/v1/plan", params={"budget": 4000}).json()
+    ordered = client.post("/v1/plans", json={"budget": 4000, "digest": draft["digest"]})
+    assert (ordered.status_code, ordered.json()["items"]) == (201, draft["items"])
+    book = client.get(ordered.headers["location"], params={"format": "xlsx"})
+    assert openpyxl.load_workbook(io.BytesIO(book.content)).sheetnames[-1] == "A B"
+    assert client.delete(ordered.headers["location"]).status_code == 204
+    assert client.delete(f"{product}/quotes/A%2FB").status_code == 204
+    assert client.get("/v1/plans").json()["items"] == client.get(f"{product}/quotes").json()["items"] == []
