@@ -20,9 +20,9 @@ def test_a_line_of_the_test_orders_size_has_the_test_orders_figures(shop, stocke
     report = get_report(shop, "CUP-1")
     item = draft_plan(shop, PlanRequest(budget="9000", pin=["CUP-1"])).items[0]
     assert item.units == report.test_order.quantity
-    assert item.cash.amount == pytest.approx(report.test_order.cash_needed.amount, abs=0.1)
-    assert item.max_loss.amount == pytest.approx(report.test_order.max_loss.amount, abs=0.1)
-    assert report.prospect.earns - 10 == pytest.approx(report.profit.net_profit_cny.amount, abs=0.01)
+    assert abs(item.cash.amount - report.test_order.cash_needed.amount) < 0.1
+    assert abs(item.max_loss.amount - report.test_order.max_loss.amount) < 0.1
+    assert abs(report.prospect.earns - 10 - report.profit.net_profit_cny.amount) < 0.01
 
 
 def test_what_was_ordered_is_not_bought_again_until_it_is_cancelled(each_database, shop, stocked):
