@@ -117,3 +117,20 @@ def test_a_scraping_tools_table_needs_no_ids_but_a_shops_listings_are_not_notes(
     note = only("标题,内容,点赞数,作者\n测评,好用,1.2万,小王\n")
     assert (note.text, note.likes, note.author) == ("测评\n好用", 12000, "小王")
     assert read("标题,价格(฿),点赞数\n风扇,399,12\n").kind == "offers"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        '```json\n[{"text": "a,]"}]\n```\n',
+        '// exported\n{"text": "a,]"}\n',
+        '[{"text": "a,]",},\n]',
+        '{"text": "a,]",}',
+    ],
+)
+def test_json_that_was_pasted_or_edited_by_hand_is_read(content):
+    assert only(content, "notes.json").text == "a,]"
+
+
+def test_a_row_of_totals_is_no_note():
+    assert [note.text for note in read("text,likes\n总计,\n好用,3\nTotal,3\n").records] == ["总计", "好用"]

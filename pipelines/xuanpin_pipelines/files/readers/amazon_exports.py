@@ -11,7 +11,7 @@ from xuanpin_pipelines.files.tables.layouts import Heading, Layout
 from xuanpin_pipelines.files.tables.problems import Problems
 from xuanpin_pipelines.files.tables.rows import Row, Table, is_bare
 from xuanpin_pipelines.files.values import amounts as values
-from xuanpin_pipelines.files.values.spelling import tidy, unreadable
+from xuanpin_pipelines.files.values.spelling import tidy, unescaped, unreadable
 from xuanpin_pipelines.files.values.units import SITE_CURRENCY
 
 _SIDES = dict.fromkeys(("length", "width", "height"), "")
@@ -119,9 +119,9 @@ def _listing(row: Row, options: ReadOptions) -> Listing | None:
         asin=identity[0],
         site=site,
         parent_asin=parent[0] if parent else None,
-        brand=row.word("brand"),
-        title=row.word("title"),
-        category=row.word("category"),
+        brand=row.read("brand", unescaped),
+        title=row.read("title", unescaped),
+        category=row.read("category", unescaped),
         price=_price(row, SITE_CURRENCY[site] if site else options.currency),
         rating=row.read("rating", _stars),
         review_count=row.figure("review_count", _count),

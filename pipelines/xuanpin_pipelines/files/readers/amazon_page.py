@@ -15,6 +15,7 @@ from xuanpin_contracts.money import Money
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers import amazon_labels as labels
 from xuanpin_pipelines.files.values.amounts import parse_currency, parse_money
+from xuanpin_pipelines.files.values.spelling import unescaped
 from xuanpin_pipelines.files.values.units import SITE_CURRENCY
 
 Page = LexborHTMLParser
@@ -66,7 +67,7 @@ def read_page(html: str, options: ReadOptions) -> Reading | None:
         "site": site,
         "parent_asin": parent[1] if parent and parent[1] != asin else None,
         "brand": labels.brand(rows, _first_text(page, "#bylineInfo")),
-        "title": title,
+        "title": unescaped(title),
         "category": _first_text(page, "#wayfinding-breadcrumbs_feature_div li") or None,
         "price": _price(page, site, options, problems),
         "rating": _rating(page),

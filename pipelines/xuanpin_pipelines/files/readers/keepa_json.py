@@ -12,6 +12,7 @@ from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Listing, Problem, Reading
 from xuanpin_contracts.money import Money
 from xuanpin_pipelines.files.options import ReadOptions
+from xuanpin_pipelines.files.values.spelling import unescaped
 from xuanpin_pipelines.files.values.units import SITE_CURRENCY
 
 EPOCH = datetime(2011, 1, 1, tzinfo=UTC)
@@ -130,7 +131,7 @@ def _listing(product: _Product) -> Listing:
             "site": site,
             "parent_asin": product.parent_asin,
             "brand": product.brand,
-            "title": product.title,
+            "title": product.title and unescaped(product.title),
             "category": product.category_tree[0].name if product.category_tree else None,
             "price": _price(product, SITE_CURRENCY[site]),
             "rating": rating / 10 if rating else None,

@@ -14,7 +14,7 @@ from xuanpin_pipelines.files.tables.layouts import Heading, Layout, header_key
 from xuanpin_pipelines.files.tables.problems import Problems
 from xuanpin_pipelines.files.tables.rows import Row, Table
 from xuanpin_pipelines.files.values.amounts import parse_currency
-from xuanpin_pipelines.files.values.spelling import unreadable
+from xuanpin_pipelines.files.values.spelling import unescaped, unreadable
 from xuanpin_pipelines.files.values.times import is_future
 from xuanpin_pipelines.files.values.units import WITHOUT_CENTS
 
@@ -101,7 +101,7 @@ def _offer(row: Row, options: ReadOptions) -> Offer | None:
     host = _SHOP_HOST.search(row.text("link").lower())
     currency = _COUNTRY_CURRENCY[host[1]] if host else options.currency
     stated = row.read("currency", lambda text: parse_currency(text, currency))
-    title, price = row.text("title"), _price(row, stated or currency)
+    title, price = unescaped(row.text("title")), _price(row, stated or currency)
     if not title or price is None or row.faults:
         row.leave_out("read.no_title_or_price")
         return None

@@ -14,7 +14,10 @@ from xuanpin_pipelines.files.tables.problems import Problems
 from xuanpin_pipelines.files.tables.rows import SAMPLED_ROWS, Table
 from xuanpin_pipelines.files.values.amounts import spell
 
-_OPENING = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]"])')
+# Copied from a chat or edited by hand, JSON comes in a fence or under a comment.
+_PREAMBLE = r"(?:\s*(?:```|//)[^\n]*\n){0,20}"
+_OPENING = re.compile(_PREAMBLE + r'\s*(\{\s*["}]|\[\s*[\[{\]"])')
+_LAST_COMMA = re.compile(r'("(?:[^"\\]++|\\.)*+(?:"|$))|,(?=\s*[}\]])')
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")  # Half of an emoji is left where an exporter cuts a text short.
 _WRAPPERS = ("notes", "comments", "items", "products", "offers", "records", "results", "list", "data")
 _MOST_CONTAINERS = 5 * MAX_ROWS
@@ -30,7 +33,8 @@ def parse_json(text: str) -> Any:
     if text.count("{") + text.count("[") > _MOST_CONTAINERS:
         raise too_many_rows()
     try:
-        document = _document_or_lines(text)
+        bare = re.sub(f"^{_PREAMBLE}", lambda found: "\n" * found[0].count("\n"), text, count=1)
+        document = _document_or_lines(bare.rstrip().removesuffix("```"))
     except RecursionError:
         raise _too_deep() from None
     level = [document]
@@ -108,7 +112,7 @@ def cells_of(item: object, keys: Sequence[str]) -> list[str]:
 
 def _document_or_lines(text: str) -> Any:
     try:
-        return json.loads(text, strict=False)
+        return _loaded(text)
     except ValueError as error:
         line = getattr(error, "lineno", 1)
     if text.lstrip().startswith("{") and not re.match(r"\s*\{[ \t]*[\r\n]", text):
@@ -120,9 +124,18 @@ def _document_or_lines(text: str) -> Any:
     raise BadInput("read.broken_json", line=line)
 
 
+def _loaded(text: str) -> Any:
+    try:
+        return json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        if not re.match(r",?\s*[}\]]", text[error.pos : error.pos + 100]):
+            raise
+    return json.loads(_LAST_COMMA.sub(r"\1", text), strict=False)
+
+
 def _line(text: str) -> Any:
     try:
-        return json.loads(text.strip("\ufeff, "), strict=False)
+        return _loaded(text.strip("\ufeff, "))
     except ValueError:
         return None
 

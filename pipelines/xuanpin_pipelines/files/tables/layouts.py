@@ -157,11 +157,18 @@ def header_set(headers: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(keys).encode(errors="replace")).hexdigest()
 
 
-def as_told(layouts: Sequence[Layout], headers: Sequence[str], options: ReadOptions) -> Sequence[Layout]:
-    """The layouts with what the seller says of these headers: now, or for an earlier file that had the same."""
-    said = {**(options.remembered.get(header_set(headers), {}) if options.remembered else {}), **options.columns}
+def told_fields(headers: Sequence[str], options: ReadOptions) -> dict[str, str]:
+    """What the seller says of these headers, by their keys: now, or for an earlier file that had the same."""
+    if not (options.columns or options.remembered):
+        return {}
+    said = {**options.remembered.get(header_set(headers), {}), **options.columns}
     told = {header_key(header): name for header, name in said.items()}
-    return [replace(layout, told=told) for layout in layouts] if any(told.values()) else layouts
+    return {key: told[key] for header in headers if told.get(key := header_key(header[:_LONGEST_HEADER]))}
+
+
+def as_told(layouts: Sequence[Layout], headers: Sequence[str], options: ReadOptions) -> Sequence[Layout]:
+    told = told_fields(headers, options)
+    return [replace(layout, told=told) for layout in layouts] if told else layouts
 
 
 def best_layout(headers: Sequence[str], layouts: Iterable[Layout]) -> tuple[Layout, Headings] | None:

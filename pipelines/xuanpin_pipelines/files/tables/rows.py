@@ -69,7 +69,7 @@ class Table:
                 row = Row(self, number, cells)
             if self._overflows(row.cells):
                 row.leave_out("read.extra_cells_unquoted")
-            elif self.layout.kind != "notes" and _TOTALS.fullmatch(filled.strip()):
+            elif _TOTALS.fullmatch(filled.strip()) and (self.layout.kind != "notes" or _has_only_sums(cells)):
                 row.leave_out("read.totals_row")
             else:
                 yield row
@@ -223,6 +223,12 @@ def columns_of(headers: Sequence[str], rows: Sequence[list[str]], fields: Mappin
             name = header.strip()[:200].encode(errors="replace").decode()
             columns.append(Column(number=index + 1, header=name, field=fields.get(index), samples=samples))
     return tuple(columns)
+
+
+def _has_only_sums(cells: list[str]) -> bool:
+    """A comment, too, may be the one word 总计."""
+    _, *others = filter(str.strip, cells)
+    return bool(others) and all(re.fullmatch(r"[\d.,]{1,9}", cell.strip()) for cell in others)
 
 
 def _has_only_points(cells: Iterator[str]) -> bool:

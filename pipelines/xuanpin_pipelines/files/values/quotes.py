@@ -46,6 +46,7 @@ _JIAO = re.compile(rf"(?<![\d.])(\d)[毛角](\d)?分?{_NOT_A_COUNT}钱?")
 _NO_PRICE = re.compile("面议|电议|议价|详谈|私聊|咨询|询价|时价|另议|negotia|on request|contact")
 # Remarks that change no figure.
 _REMARK = re.compile(
+    r"(?:江浙沪皖?|全国|省内|[广浙][东江]省?内?)包邮|包邮到[一-鿿]{2,3}|可议价?|可小刀|\d+(?:-\d+)?天内?发货|"
     rf"满 ?{_N} ?(?:{_COUNTER}|元)?包邮|(?<!不)[含包] ?{_N} ?[元块]?(?:运费|邮费)"
     rf"|(?<!不)[含包](?:运费|邮费) ?{_N} ?[元块]?"
     rf"|[不未]?[含包](?:\d+%|\d+个?点)?(?:增值)?税(?:票|运费?|价)?|不?[含开带]专?发?票|量大[从更]?优惠?|[1一]件代发|现货|{_ABOUT}"
@@ -63,7 +64,7 @@ _FREIGHT = re.compile(
 _CARTON_SIZE = re.compile(
     rf"({_WHOLE}) ?(?:{PIECE}) ?(?:(?:/|每|per ) ?(?:{_CARTON})|装)"
     rf"|(?:箱规|装箱[数量]+):? ?({_WHOLE}) ?(?:{PIECE})?"
-    rf"|(?:(?<=[/每]箱)|(?<=/ctn)|(?<=[/每][包袋])|(?<=/carton))[ ,(]*装?({_WHOLE}) ?(?:{PIECE})(?! ?(?:起|以上))"
+    rf"|(?:(?<=[/每]箱)|(?<=/ctn)|(?<=[/每][包袋])|(?<=/carton))[ ,;(/]*装?({_WHOLE}) ?(?:{PIECE})(?! ?(?:起|以上))"
 )
 _TOKEN = re.compile(
     "|".join(
@@ -73,7 +74,7 @@ _TOKEN = re.compile(
             rf"(?P<from>{_WHOLE})(?:{_TO}{_WHOLE})? ?(?:(?P<in>{_COUNTER})|(?=起|及?以上|\+|:))"
             r" ?(?P<bound>起[订批定拍发售做]?|及?以上|\+|以[下内])?",
             rf"(?:(?:/|每)(?P<lead>{_COUNTER}) ?)?(?P<low>{_AMOUNT})(?:{_TO}(?P<high>{_AMOUNT}))?"
-            rf"(?: ?(?:(?:/|每|per ) ?(?P<lot>{_WHOLE})? ?(?P<per>{_COUNTER})|each))?",
+            rf"(?: ?(?:(?:/|每|per ) ?(?P<lot>{_WHOLE})? ?(?P<per>{_COUNTER})(?!起|以上)|each))?",
         )
     )
 )
@@ -112,6 +113,8 @@ def parse_quote(text: str, money: Callable[[str], Money], carton: int | None = N
     tokens = list(_TOKEN.finditer(words))
     if unclear := _FILLER.sub("", _TOKEN.sub(" ", words)):
         raise unreadable(text, "read.quote.unclear", words=unclear[:20]) if tokens else unreadable(text, "read.money")
+    if size and tokens and not any(token["per"] or token["lead"] for token in tokens):
+        raise unreadable(text, "read.quote.each_or_all")  # 48个一箱 600元
     return _Quote(text, money, carton, freight).terms(tokens)
 
 
@@ -225,7 +228,7 @@ _WEIGHT_REMARK = re.compile(
     rf"^净重.*?(?=毛重)|(?<=.)[ ,(]*净重.*|{_ABOUT}|不到|以内|毛重|单[个件]重?|重量?|[含带连]包装|包装后"
     rf"|^(?:/|每)(?:{PIECE})|[():]"
 )
-_CATTIES = re.compile(r"(\d+)(斤|公斤)(?:(半)|(\d)两?)")
+_CATTIES = re.compile(r"(\d+)(斤|公斤|两)(?:(半)|(\d)两?)")
 _WEIGHT_RANGE = re.compile(rf"({_N}) ?({_any(GRAMS)})?{_TO}({_N}) ?(\D*)")
 
 
@@ -256,7 +259,7 @@ def _in_figures(text: str) -> str:
         return f"{found[1]}.{cents}元"
 
     words = re.sub(
-        rf"(?<=[块元毛\d])({numerals.DIGIT})?一(?=(?:{_COUNTER})(?!起|以上|代发))", r"\1/", tidy_value(text).lower()
+        rf"(?<=[块元毛十百\d])({numerals.DIGIT})?一(?=(?:{_COUNTER})(?!起|以上|代发))", r"\1/", tidy_value(text).lower()
     )
     words = _NUMERALS.sub(figure, _ONE.sub("/", words).replace("千克", "kg"))
     return _JIAO.sub(r"0.\1\2元", _YUAN.sub(yuan, words))

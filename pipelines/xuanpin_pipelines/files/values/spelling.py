@@ -1,5 +1,6 @@
 """What all the value parsers share: one spelling of the text, and one way to quote it back."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Callable, Mapping
@@ -14,6 +15,7 @@ T = TypeVar("T", bound=str)
 _LONGEST_VALUE = 200
 _LONGEST_ID = 100
 _ROUNDED = re.compile(r"\d([.,]\d+)?[eE]\+\d+")
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{1,6}|#[xX][0-9a-fA-F]{1,5});")
 _INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\ufeff"
 _LOOKALIKES = str.maketrans("−–—’。", "---'.", _INVISIBLE)
 
@@ -31,6 +33,13 @@ def tidy_value(text: str) -> str:
     if len(text) > _LONGEST_VALUE:
         raise unreadable(text, "read.too_long")
     return text
+
+
+def unescaped(title: str) -> str:
+    """Exporters copy titles from a page's source, `&quot;` and all, and some escape them once more."""
+    for _ in range(3):
+        title = _ENTITY.sub(lambda entity: html.unescape(entity[0]), title)
+    return title
 
 
 def shorten(text: str) -> str:

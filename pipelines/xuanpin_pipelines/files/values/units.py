@@ -4,7 +4,7 @@ from decimal import Decimal
 
 _CURRENCY_NAMES = {
     "CNY": "rmb 元 块 块钱 人民币 元人民币 yuan cn¥",
-    "USD": "us$ 美元 美金",
+    "USD": "us$ 美元 美金 美刀 刀",
     "THB": "฿ บาท baht 泰铢 铢",
     "VND": "₫ đ vnđ đồng dong 越南盾 越盾",
     "MYR": "rm ringgit 马币 林吉特 令吉",
