@@ -4,7 +4,9 @@ import json
 import random
 import re
 from contextlib import suppress
+from datetime import datetime
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 import pytest
 from hypothesis import given
@@ -14,7 +16,7 @@ from sheet_files import read, workbook
 from xuanpin_contracts.errors import BadInput
 from xuanpin_pipelines.files.readers import amazon_exports, candidate_columns, notes, offers
 from xuanpin_pipelines.files.values import amounts as values
-from xuanpin_pipelines.files.values.times import parse_time
+from xuanpin_pipelines.files.values.times import date_order, parse_time
 
 PIECES = [
     *re.split(" ", "0 1 7 12 000 2026 99999999999 . , ' - + / : ( ) % e E x # = ;"),
@@ -108,3 +110,47 @@ def test_an_amount_survives_any_locale(amount, marks):
 @given(st.decimals(0, 10**4, places=3))
 def test_a_spelt_number_reads_back_under_either_mark(number):
     assert {values.parse_number(values.spell(number), mark) for mark in (None, ".", ",")} == {Decimal(number)}
+
+
+@given(
+    st.integers(0, 10**9),
+    st.sampled_from(["", ",", ".", " "]),
+    st.sampled_from(["{}", "{}+", "{} sold", "已售{}件", "Đã bán {}"]),
+)
+def test_a_count_survives_any_grouping_and_wording(count, separator, wording):
+    assert values.parse_count(wording.format(f"{count:,}".replace(",", separator))) == count
+
+
+MOMENTS = st.datetimes(datetime.fromisoformat("2002-01-01"), datetime.fromisoformat("2025-12-31")).map(
+    lambda moment: moment.replace(second=0, microsecond=0, fold=0, tzinfo=ZoneInfo("Asia/Bangkok"))
+)
+SPELLINGS = [
+    "%Y-%m-%d %H:%M",
+    "%Y/%m/%d_%H:%M:%S",
+    "%Y年%m月%d日 %H时%M分",
+    "%b %d, %Y %I:%M %p",
+    "%a, %d %B %Y %H:%M %z",
+]
+
+
+@given(MOMENTS, st.sampled_from(SPELLINGS))
+def test_a_time_survives_any_spelling(moment, spelling):
+    for text in (moment.strftime(spelling), f"{moment.timestamp() * 1000:.0f}"):
+        assert parse_time(text, "Asia/Bangkok") == moment
+
+
+@given(
+    st.lists(MOMENTS, min_size=1, max_size=4),
+    st.sampled_from(["%d/%m/%Y %H:%M", "%m/%d/%Y %H:%M"]),
+    st.sampled_from([0, 543]),
+)
+def test_a_column_of_dates_is_read_right_or_refused_but_never_swapped(moments, spelling, era):
+    cells = [moment.strftime(spelling.replace("%Y", str(moment.year + era))) for moment in moments]
+    try:
+        assert [parse_time(cell, "Asia/Bangkok", date_order(cells)) for cell in cells] == moments
+    except BadInput:
+        assert all(moment.day <= 12 for moment in moments)
+
+
+def test_midnight_in_the_evening_falls_on_the_next_date():
+    assert parse_time("2026年5月2日 晚上12:30", "UTC") == parse_time("2026-05-03 00:30", "UTC")
