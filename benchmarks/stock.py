@@ -9,7 +9,7 @@ from random import Random
 from sqlalchemy import insert, literal, select
 
 from xuanpin.evidence.ingest import Delivery, ingest
-from xuanpin.evidence.store import notes, records
+from xuanpin.evidence.store import files, notes, records
 from xuanpin.infra.context import AppContext
 from xuanpin.products import tags
 from xuanpin.reports import tables
@@ -62,6 +62,9 @@ def stock_shop(home, count):
         series = (_series(number, market, points, chance) for number in numbers for market in MARKETS)
         give(shop, "trends", series, f"trends {first}")
         with shop.database.write() as connection:
+            empty, name = Reading(kind="notes", format="made-up", records=()), f"notes {first}"
+            new = files.begin(connection, empty, key=name, name=name, automatic=False, content=name, read_as="")
+            files.set_states(connection, {new.id: "live"})
             for number in numbers:
                 own = [
                     note.model_copy(
@@ -73,9 +76,15 @@ def stock_shop(home, count):
                     )
                     for index, note in enumerate(chance.sample(labelled, NOTES_EACH))
                 ]
-                ids = notes.put(connection, own, now).values()
+                ids = records.add(connection, [_row(note) for note in own]).values()
+                records.hold(connection, new.id, ids)
                 records.tag(connection, "notes", ((tags.product(product_id(number)), id_) for id_ in ids))
     shop.close()
+
+
+def _row(note):
+    body = note.model_dump_json(exclude_defaults=True)
+    return {"key": note.id, "kind": "notes", "observed_at": note.published_at, "body": body} | notes.columns_of(note)
 
 
 def _listing(number, chance):

@@ -100,3 +100,9 @@ def certificate_key(name: str) -> str:
     return re.sub(
         r"[\W_]|认证|证书|报告|备案|certificate|report|mark", "", unicodedata.normalize("NFKC", name).casefold()
     )
+
+
+class SheetRow(Candidate):
+    """A row of a downloaded sheet. Its stamp tells what the row said then."""
+
+    stamp: str | None = None

@@ -1,12 +1,20 @@
 """Looking through the stored files and notes."""
 
+from datetime import datetime
+
+from pydantic import Field
+from sqlalchemy import Connection
+
 from xuanpin.evidence.labels import product_notes
-from xuanpin.evidence.store import files, notes
-from xuanpin.evidence.store.files import File
+from xuanpin.evidence.past import owner_names
+from xuanpin.evidence.store import files, notes, reach, records
+from xuanpin.evidence.store.files import Import
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.paging import Paged, paged
+from xuanpin.products import tags
 from xuanpin_contracts.base import Contract
-from xuanpin_contracts.evidence import Scope, fold
+from xuanpin_contracts.evidence import EvidenceKind, Scope, fold
+from xuanpin_contracts.product import SheetRow
 from xuanpin_contracts.sentiment import LabelledNote
 from xuanpin_pipelines.files.kinds import KINDS
 
@@ -22,12 +30,49 @@ def search_notes(
     return scope, paged(len(found), number, lambda start, stop: [(notes.key_of(n), n) for n in found[start:stop]])
 
 
-def newest_files(ctx: AppContext, limit: int) -> list[File]:
+class StoredFile(Contract):
+    id: int
+    name: str
+    kind: EvidenceKind
+    records: int
+    problems: int
+    imported_at: datetime
+    owners: tuple[str, ...] = Field(description="The products and groups that it was given to")
+    cursor: int = Field(exclude=True)
+
+
+def list_files(
+    ctx: AppContext, before: int | None = None, limit: int = 50, *, automatic: bool = False
+) -> list[StoredFile]:
+    """Newest first. `before` is a file's cursor, and `automatic` adds fetches and pushes."""
     with ctx.database.read() as connection:
-        return [files.get(connection, file_id) for file_id in files.newest_files(connection, limit)]
+        return [_stored(connection, last) for last in files.newest(connection, before, limit, automatic=automatic)]
+
+
+def stored_file(ctx: AppContext, file_id: int) -> StoredFile:
+    with ctx.database.read() as connection:
+        return _stored(connection, files.get(connection, file_id))
+
+
+def _stored(connection: Connection, last: Import) -> StoredFile:
+    owner = files.owner_tags(connection, last.file_id)
+    # A folder that is named after a product is shown as that product.
+    by_folder = reach.of_tags(connection, [tag for tag in owner if tag.startswith(tags.folder(""))])
+    names = {fold(name): name for name in (*owner_names(owner), *sorted(by_folder))}
+    return StoredFile(
+        id=last.file_id,
+        name=last.name,
+        kind=last.kind,
+        records=last.records,
+        problems=len(last.problems),
+        imported_at=last.imported_at,
+        owners=tuple(names.values()),
+        cursor=last.id,
+    )
 
 
 def first_records(ctx: AppContext, file_id: int, limit: int) -> list[Contract]:
     with ctx.database.read() as connection:
-        model = KINDS[files.get(connection, file_id).kind].record
-        return [model.model_validate_json(body) for body in files.first_records(connection, file_id, limit)]
+        last = files.get(connection, file_id)
+        model = SheetRow if last.kind == "candidates" else KINDS[last.kind].record
+        return [model.model_validate_json(body) for body in records.first_held(connection, last.id, limit)]

@@ -6,14 +6,16 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from xuanpin.evidence.ingest import Delivery, Ingested, Owner, already_ingested, batches, describe, ingest
+from xuanpin.evidence.filing import give_file, unknown_owner
+from xuanpin.evidence.ingest import Delivery, Ingested, Owner, describe, ingest
 from xuanpin.evidence.loading import load_file, printable
-from xuanpin.evidence.store import files, notes, records
+from xuanpin.evidence.store import files, reach
+from xuanpin.evidence.store.files import Import
+from xuanpin.evidence.store.listed import LISTS
 from xuanpin.infra.context import AppContext
-from xuanpin.infra.database import take_turns
 from xuanpin.infra.digest import digest
-from xuanpin.products import store as products
-from xuanpin_contracts.base import Contract, Remark
+from xuanpin.products import tags
+from xuanpin_contracts.base import Contract, Remark, remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Reading
 from xuanpin_pipelines.files.options import ReadOptions
@@ -32,6 +34,7 @@ class Imported(Contract):
     files: tuple[Ingested, ...] = ()
     failures: tuple[Failure, ...] = ()
     skipped: tuple[str, ...] = ()
+    left_removed: tuple[str, ...] = ()
 
     @property
     def products(self) -> list[str]:
@@ -47,6 +50,8 @@ class Incoming:
     """The content, and when it was saved."""
     optional: bool = False
     """Found in a folder, and not named like a data file: it is no failure if it is something else."""
+    in_folder: bool = False
+    """Nobody asked for it by name, so once it has been removed it stays out until it changes."""
 
 
 def import_paths(
@@ -54,15 +59,13 @@ def import_paths(
     paths: Sequence[Path],
     options: ReadOptions,
     owner: Owner | None = None,
-    *,
-    only_changed: bool = False,
 ) -> Imported:
-    """Folders are read with their sub-folders. With `only_changed`, an unchanged sheet does not undo later edits."""
+    """Folders are read with their sub-folders."""
     for path in paths:
         if not path.exists():
             raise BadInput("error.no_path", path=printable(path))
     found = [item for path in paths for item in _find(path.resolve(), owner or Owner(), ctx.settings.home)]
-    return _import(ctx, found, options, only_changed)
+    return _import(ctx, found, options, owner or Owner())
 
 
 def import_uploads(
@@ -72,7 +75,7 @@ def import_uploads(
         # Two uploads may share a name and nothing else, so neither replaces the other.
         return Incoming(name, f"upload:{name}:{digest(data)}", owner or Owner(), lambda: (data, datetime.now(UTC)))
 
-    return _import(ctx, [incoming(name, data) for name, data in uploads], options, only_changed=False)
+    return _import(ctx, [incoming(name, data) for name, data in uploads], options, owner or Owner())
 
 
 def _find(path: Path, owner: Owner, home: Path) -> Iterator[Incoming]:
@@ -85,6 +88,7 @@ def _find(path: Path, owner: Owner, home: Path) -> Iterator[Incoming]:
             owner=replace(owner, folder=printable(root.name), sub_folders=sub_folders),
             load=lambda: load_file(file),
             optional=file != path and file.suffix.lower() not in DATA_SUFFIXES,
+            in_folder=file != path,
         )
 
     if not path.is_dir():
@@ -108,12 +112,15 @@ def _holds_evidence(folder: Path, home: Path) -> bool:
     return not (of_a_page or hidden or folder == home.resolve() or (folder / OUTPUT_MARKER).exists())
 
 
-def _import(ctx: AppContext, found: Sequence[Incoming], options: ReadOptions, only_changed: bool) -> Imported:
+def _import(ctx: AppContext, found: Sequence[Incoming], options: ReadOptions, owner: Owner) -> Imported:
     done: list[Ingested] = []
     failures: list[Failure] = []
     skipped: list[str] = []
-    # Listings wait for the sheets, which tell whether a folder's name is a product or a group.
-    listings: list[tuple[Reading, Delivery]] = []
+    left_removed: list[str] = []
+    # Listings wait for the sheets, which tell whether a folder's name is a product or a group. While the owner is
+    # unknown, the rest waits for both: they may bring it.
+    waiting: list[tuple[Reading, Delivery]] = []
+    owner_is_known = not _owner_faults(ctx, owner)
     for item in found:
         try:
             if item.optional and not item.name.lower().endswith(".txt"):
@@ -121,45 +128,69 @@ def _import(ctx: AppContext, found: Sequence[Incoming], options: ReadOptions, on
                 continue
             data, dated = item.load()
             delivery = Delivery(item.name, item.place, digest(data), item.owner, options.model_dump_json(), dated)
-            known = already_ingested(ctx, delivery)
-            if known and (only_changed or known.kind != "candidates"):
-                done.append(known)
-            elif (reading := read_file(item.name.rpartition("/")[2], data, options)).kind == "listings":
-                listings.append((reading, delivery))
+            if not (last := _unchanged(ctx, delivery)) or (last.state == "removed" and not item.in_folder):
+                reading = read_file(item.name.rpartition("/")[2], data, options)
+                if reading.kind != "listings" and owner_is_known:
+                    done.append(ingest(ctx, reading, delivery))
+                else:
+                    waiting.append((reading, delivery))
+            elif last.state == "removed":
+                left_removed.append(item.name)
             else:
-                done.append(ingest(ctx, reading, delivery))
+                again = describe(ctx, last.file_id)
+                done.append(again if item.in_folder else again.model_copy(update={"duplicate_of": again.file}))
         except BadInput as error:
             if item.optional and isinstance(error, Unrecognised):
                 skipped.append(item.name)
             else:
                 failures.append(Failure(file=item.name, message=error.remark))
-    done += [ingest(ctx, reading, delivery) for reading, delivery in listings]
+    _refuse_unknown(ctx, owner, [reading for reading, _ in waiting], failures)
+    done += [ingest(ctx, *one) for one in sorted(waiting, key=lambda one: one[0].kind != "candidates")]
     # A later file may have brought the products that an earlier one serves.
-    described = [describe(ctx, file.id) for file in done[:-1]] + done[-1:]
-    return Imported(files=tuple(described), failures=tuple(failures), skipped=tuple(skipped))
+    described = [describe(ctx, file.id).model_copy(update={"duplicate_of": file.duplicate_of}) for file in done[:-1]]
+    return Imported(
+        files=(*described, *done[-1:]),
+        failures=tuple(failures),
+        skipped=tuple(skipped),
+        left_removed=tuple(left_removed),
+    )
+
+
+def _unchanged(ctx: AppContext, delivery: Delivery) -> Import | None:
+    with ctx.database.read() as connection:
+        last = files.last_import(connection, delivery.key)
+    if last and last.content_digest == delivery.content_digest:
+        return last if last.state == "removed" or last.options_digest == delivery.read_as else None
+    return None
+
+
+def _owner_faults(ctx: AppContext, owner: Owner) -> list[BadInput]:
+    with ctx.database.read() as connection:
+        return unknown_owner(connection, owner)
+
+
+def _refuse_unknown(ctx: AppContext, owner: Owner, readings: Sequence[Reading], failures: Sequence[Failure]) -> None:
+    """A list may bring the product, and its products join the group. The files' own faults are told as well."""
+    rows = [row for reading in readings if reading.kind in LISTS for row in reading.records]
+    brought = any(tags.product(owner.product or "") in tags.of_record(row) for row in rows) if owner.product else False
+    if faults := _owner_faults(ctx, Owner(None if brought else owner.product, None if rows else owner.group)):
+        raise refusal([fault.remark for fault in faults], failures)
+
+
+def refusal(causes: Sequence[Remark], failures: Sequence[Failure] = ()) -> BadInput:
+    """Every cause at once, so that one more try is enough."""
+    every = [*causes, *(remark("error.about", subject=one.file, causes=[one.message]) for one in failures)]
+    return BadInput(every[0]) if len(every) == 1 and causes else BadInput("error.several", causes=every)
 
 
 def unmatched_files(ctx: AppContext) -> list[Ingested]:
     """Files with records that serve no product, newest first."""
     with ctx.database.read() as connection:
-        ids = files.with_unmatched(connection)
+        ids = reach.files_with_unmatched(connection)
     return [describe(ctx, file_id) for file_id in ids]
 
 
 def assign_file(ctx: AppContext, file_id: int, *, product: str | None = None, group: str | None = None) -> Ingested:
-    """Says whose a stored file is, as `--product` or `--group` would have at its import."""
-    if bool(product) == bool(group):
-        raise BadInput("error.product_or_group")
-    with ctx.database.write() as connection:
-        take_turns(connection, "evidence")
-        file = files.get(connection, file_id)
-        if file.kind == "candidates" or (file.kind == "listings" and file.records > 1):
-            raise BadInput("error.list_not_assignable", name=file.name)
-        if product:
-            products.get(connection, product)
-        owner = Owner(product=product, group=group).tags()
-        for ids in batches(records.in_file(connection, file_id)):
-            records.tag(connection, file.kind, ((tag, record_id) for tag in owner for record_id in ids))
-            notes.share_with_comments(connection, ids)
-            records.mark_products_outdated(connection, ids)
+    """Gives a stored file an owner, beside any that it has."""
+    give_file(ctx, file_id, Owner(product, group), as_well=True)
     return describe(ctx, file_id)

@@ -11,15 +11,33 @@ files = Table(
     Column("id", Serial, primary_key=True),
     Column("key", Name, nullable=False, unique=True),
     Column("name", Name, nullable=False),
+    Column("automatic", Boolean, nullable=False),
+)
+
+file_tags = Table(
+    "xp_file_tags",
+    metadata,
+    Column("file_id", ForeignKey(files.c.id), primary_key=True),
+    Column("tag", Name, primary_key=True, index=True),
+)
+"""Whose a file is. No record carries it, so moving a file changes these rows alone."""
+
+imports = Table(
+    "xp_imports",
+    metadata,
+    Column("id", Serial, primary_key=True),
+    Column("file_id", ForeignKey(files.c.id), nullable=False, index=True),
+    Column("state", Name, nullable=False),
     Column("kind", Name, nullable=False),
     Column("format", Name, nullable=False),
     Column("records", Integer, nullable=False),
     Column("problems", Text, nullable=False),
     Column("imported_at", Instant, nullable=False),
-    # Null until every record is in, so that an interrupted import is done again.
-    Column("content_digest", Name),
-    Column("options_digest", Name),
+    Column("content_digest", Name, nullable=False, index=True),
+    Column("options_digest", Name, nullable=False),
+    sqlite_autoincrement=True,  # Coverage names an import by its id, which a deleted one must not pass on.
 )
+LIVE = imports.c.state == "live"
 
 records = Table(
     "xp_records",
@@ -27,13 +45,22 @@ records = Table(
     Column("id", Serial, primary_key=True),
     Column("key", Name, nullable=False, unique=True),
     Column("kind", Name, nullable=False),
-    Column("origin", Name, nullable=False),
     Column("observed_at", Instant, nullable=False),
     Column("body", Text, nullable=False),
+    Column("note_key", Name, index=True),
     Column("note_id", Name, index=True),
     Column("reply_to", Name, index=True),
     Column("folded_text", Name),
 )
+
+holdings = Table(
+    "xp_holdings",
+    metadata,
+    Column("import_id", ForeignKey(imports.c.id), primary_key=True),
+    Column("record_id", ForeignKey(records.c.id), primary_key=True, index=True),
+    sqlite_with_rowid=False,
+)
+"""The records of each import. One that comes again unchanged is stored once, and held twice."""
 
 record_tags = Table(
     "xp_record_tags",
@@ -59,7 +86,12 @@ relevance = Table(
     "xp_relevance",
     metadata,
     Column("product_id", ForeignKey(products.c.id), primary_key=True),
-    Column("record_id", ForeignKey(records.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("note_key", Name, primary_key=True),
     Column("off_topic", Boolean, nullable=False),
 )
 """The notes that a model has read for a product. A note can be off topic for one product and not for another."""
+
+rulings = Table(
+    "xp_rulings", metadata, Column("note_key", Name, primary_key=True), Column("label", Name, nullable=False)
+)
+"""The labels that the seller has corrected."""

@@ -2,7 +2,7 @@
 
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
-from xuanpin.products import store as product_pages
+from xuanpin.products import history
 from xuanpin.products import store as products
 from xuanpin.products.store import Product
 from xuanpin.products.store import ProductEntry as ProductEntry
@@ -25,7 +25,7 @@ def get_product(ctx: AppContext, product_id: str) -> Product:
 def identify(ctx: AppContext, text: str) -> Candidate:
     """The product that an id, an ASIN or a product URL names, stored or not."""
     with ctx.database.read() as connection:
-        if known := products.find(connection, text):
+        if (known := products.find(connection, text)) and not known.absent:
             return known.sheet
     if not (found := parse_asin(text)):
         raise BadInput("error.unknown_target", text=text)
@@ -36,28 +36,35 @@ def identify(ctx: AppContext, text: str) -> Candidate:
 
 def add_product(ctx: AppContext, product: Candidate) -> None:
     """Asking for an archived product by name brings it back. Stored figures stay as they are."""
-    identity = product.model_dump(include={"product_id", "asin", "site"}, exclude_none=True)
+    named = {name: value for name, value in products.given(product).items() if value}
     with ctx.database.write() as connection:
         take_turns(connection, "evidence")
-        products.put(connection, Candidate(**identity))
-        products.set_flags(connection, product.product_id, archived=False)
+        if (known := products.find(connection, product.product_id)) and not known.absent:
+            named = {name: named[name] for name in named.keys() & {"asin", "site"}}
+        made = products.revise(connection, {product.product_id: named | {"standing": "active"}})
+        history.record(connection, "add", made)
 
 
 def set_watched(ctx: AppContext, product_id: str, watched: bool) -> None:
     """A watched product's keywords are polled on Xiaohongshu while the server runs."""
-    with ctx.database.write() as connection:
-        products.set_flags(connection, product_id, watched=watched)
+    _set(ctx, product_id, watched=watched)
 
 
 def set_archived(ctx: AppContext, product_id: str, archived: bool) -> None:
     """An archived product is left out of runs and rankings. Its evidence and reports are kept."""
+    _set(ctx, product_id, standing="archived" if archived else "active")
+
+
+def _set(ctx: AppContext, product_id: str, **fields: object) -> None:
     with ctx.database.write() as connection:
-        products.set_flags(connection, product_id, archived=archived)
+        take_turns(connection, "evidence")
+        products.get(connection, product_id)
+        history.record(connection, "edit", products.revise(connection, {product_id: fields}))
 
 
 def list_entries(ctx: AppContext, after: str, limit: int) -> list[ProductEntry]:
     with ctx.database.read() as connection:
-        return product_pages.page(connection, after, limit)
+        return products.page(connection, after, limit)
 
 
 def get_entry(ctx: AppContext, product_id: str) -> ProductEntry:

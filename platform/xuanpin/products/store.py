@@ -1,13 +1,16 @@
 """The seller's products."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, Select, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Row, Select, bindparam, delete, func, insert, select, update
 
+from xuanpin.infra.batches import batches
 from xuanpin.infra.database import announce
 from xuanpin.products import tags
+from xuanpin.products.history import Change
 from xuanpin.products.tables import product_tags, products
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.errors import NotFound
@@ -25,6 +28,13 @@ class Product:
     outdated: bool
     suggested: SearchWords | None
     due_at: datetime | None
+    absent: bool = False
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """All that a person can change: the sheet's cells, and where the product stands."""
+        standing = "absent" if self.absent else "archived" if self.archived else "active"
+        return dict(self.sheet) | {"folder_group": self.folder_group, "watched": self.watched, "standing": standing}
 
     @property
     def candidate(self) -> Candidate:
@@ -54,13 +64,37 @@ _MARK_CURRENT = (
 def find(connection: Connection, product_id: str, *, lock: bool = False) -> Product | None:
     """With `lock`, others wait to change the product or its reports until this transaction ends."""
     row = connection.execute(_BY_ID_LOCKED if lock else _BY_ID, {"id": product_id}).first()
-    if row is None:
-        return None
+    return row and _product(row)
+
+
+def find_all(connection: Connection, product_ids: Collection[str], *, lock: bool = False) -> dict[str, Product]:
+    query = select(products).order_by(products.c.id)
+    query = query.with_for_update(key_share=True) if lock else query
+    rows = (
+        row for some in batches(sorted(product_ids)) for row in connection.execute(query.where(products.c.id.in_(some)))
+    )
+    return {row.id: _product(row) for row in rows}
+
+
+def _product(row: Row[Any]) -> Product:
     sheet = Candidate.model_validate_json(row.body)
     suggested = SearchWords.model_validate_json(row.suggested_words) if row.suggested_words else None
     return Product(
-        sheet, row.folder_group, row.watched, row.archived, row.revision, row.outdated, suggested, row.due_at
+        sheet,
+        row.folder_group,
+        row.watched,
+        row.archived,
+        row.revision,
+        row.outdated,
+        suggested,
+        row.due_at,
+        row.absent,
     )
+
+
+def blank(product_id: str) -> Product:
+    """A product before anything has brought it."""
+    return Product(Candidate(product_id=product_id), None, False, True, 0, True, None, None, absent=True)
 
 
 def get(connection: Connection, product_id: str, *, lock: bool = False) -> Product:
@@ -69,24 +103,56 @@ def get(connection: Connection, product_id: str, *, lock: bool = False) -> Produ
     raise NotFound("error.no_product", product_id=product_id)
 
 
-def put(connection: Connection, row: Candidate, folder_group: str | None = None) -> Candidate:
-    """Adds a product, or lays the fields that `row` has set over the stored ones."""
-    known = find(connection, row.product_id, lock=True)
-    sheet = known.sheet.model_copy(update={name: getattr(row, name) for name in row.model_fields_set}) if known else row
-    folder_group = folder_group or (known.folder_group if known else None)
-    candidate = sheet.model_copy(update={"group": sheet.group or folder_group})
-    if known and (known.sheet, known.folder_group) == (sheet, folder_group):
-        return candidate
-    values = {"body": sheet.model_dump_json(), "folder_group": folder_group}
-    if known:
-        this = products.c.id == row.product_id
-        connection.execute(update(products).where(this).values(values))
-        mark_outdated(connection, [row.product_id])
-        connection.execute(delete(product_tags).where(product_tags.c.product_id == row.product_id))
-    else:
-        connection.execute(insert(products), {"id": row.product_id, **values})
-    _tag(connection, candidate, known.suggested.where_not_given(sheet) if known and known.suggested else None)
-    return candidate
+def given(row: Candidate) -> dict[str, Any]:
+    """The cells that a row has."""
+    return {name: getattr(row, name) for name in row.model_fields_set if name in Candidate.model_fields}
+
+
+def from_history(product_id: str, stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Fields as the history keeps them, in the form that `Product.fields` has."""
+    cells = {name: value for name, value in stored.items() if name in Candidate.model_fields}
+    sheet = Candidate.model_validate({**cells, "product_id": product_id})
+    return {**stored, **{name: getattr(sheet, name) for name in cells}}
+
+
+def revise(connection: Connection, wanted: Mapping[str, Mapping[str, Any]]) -> list[Change]:
+    """Lays fields over each product's own, adding those that are new, and gives what changed for the history."""
+    stored = find_all(connection, wanted, lock=True)
+    made: list[Change] = []
+    new, known, tagged = [], [], []
+    for product_id, fields in wanted.items():
+        product = stored.get(product_id) or blank(product_id)
+        was = product.fields
+        if not (after := {name: value for name, value in fields.items() if value != was[name]}):
+            continue
+        made.append(Change("product", product_id, {name: was[name] for name in after}, after))
+        now = was | after
+        sheet = product.sheet.model_copy(update={name: now[name] for name in after if name in Candidate.model_fields})
+        row = {"body": sheet.model_dump_json(), "folder_group": now["folder_group"], "watched": now["watched"]}
+        row |= {"archived": now["standing"] != "active", "absent": now["standing"] == "absent"}
+        if product_id in stored:
+            known.append({"product": product_id, **row})
+        else:
+            new.append({"id": product_id, **row})
+        if not row["absent"]:
+            tagged += _tags(replace(product, sheet=sheet, folder_group=now["folder_group"]))
+    for statement, rows in (
+        (insert(products), new),
+        (update(products).where(products.c.id == bindparam("product")), known),
+        (
+            delete(product_tags).where(product_tags.c.product_id == bindparam("product")),
+            [{"product": row["product"]} for row in known],
+        ),
+        (insert(product_tags), tagged),
+    ):
+        if rows:
+            connection.execute(statement, rows)
+    mark_outdated(connection, [change.name for change in made if change.name in stored and _bears_on_report(change)])
+    return made
+
+
+def _bears_on_report(change: Change) -> bool:
+    return change.before.get("standing") == "absent" or bool(change.after.keys() - {"watched", "standing"})
 
 
 def suggest_words(connection: Connection, product_id: str, words: SearchWords) -> None:
@@ -97,13 +163,14 @@ def suggest_words(connection: Connection, product_id: str, words: SearchWords) -
     )
     mark_outdated(connection, [product_id])
     connection.execute(delete(product_tags).where(product_tags.c.product_id == product_id))
-    _tag(connection, product.candidate, words.where_not_given(product.sheet))
+    connection.execute(insert(product_tags), _tags(replace(product, suggested=words)))
 
 
-def _tag(connection: Connection, candidate: Candidate, model_words: SearchWords | None) -> None:
-    scopes = (tags.of_model_words(model_words) if model_words else {}) | tags.of_product(candidate)
-    rows = [{"product_id": candidate.product_id, "tag": tag, "scope": scope} for tag, scope in scopes.items()]
-    connection.execute(insert(product_tags), rows)
+def _tags(product: Product) -> list[dict[str, Any]]:
+    scopes = (tags.of_model_words(product.model_words) if product.suggested else {}) | tags.of_product(
+        product.candidate
+    )
+    return [{"product_id": product.sheet.product_id, "tag": tag, "scope": scope} for tag, scope in scopes.items()]
 
 
 def set_due(connection: Connection, product_id: str, due_at: datetime | None) -> None:
@@ -118,7 +185,8 @@ def set_flags(connection: Connection, product_id: str, **flags: bool) -> None:
 def mark_outdated(connection: Connection, product_ids: Collection[str] | Select[str]) -> None:
     """Call it in the transaction that stores a fact about them."""
     marked = update(products).values(revision=products.c.revision + 1, outdated=True)
-    connection.execute(marked.where(products.c.id.in_(product_ids)))
+    for some in [product_ids] if isinstance(product_ids, Select) else batches(sorted(product_ids)):
+        connection.execute(marked.where(products.c.id.in_(some)))
     announce(connection)
 
 
@@ -136,6 +204,24 @@ def named_by_folder(connection: Connection, folders: Iterable[str]) -> set[str]:
     """Those of the folder names that are a product's id."""
     by_tag = {tags.folder(name): name for name in folders}
     return {by_tag[tag] for tag in connection.scalars(select(product_tags.c.tag).where(product_tags.c.tag.in_(by_tag)))}
+
+
+def carrying(connection: Connection, asins: Collection[str]) -> dict[str, str]:
+    """The product that carries each ASIN, unless that is a product's own id."""
+    by_tag = {tags.product(asin): asin for asin in asins}
+    query = select(product_tags.c.tag, product_tags.c.product_id).order_by(product_tags.c.product_id.desc())
+    found: dict[str, str] = {}
+    for some in batches(by_tag):
+        for tag, product_id in connection.execute(query.where(product_tags.c.tag.in_(some))):
+            if found.get(asin := by_tag[tag]) != asin:
+                found[asin] = product_id
+    return found
+
+
+def called(connection: Connection, name: str) -> Product | None:
+    """By its id, ASIN, SKU or name."""
+    found = connection.scalar(select(func.min(product_tags.c.product_id)).where(product_tags.c.tag == tags.name(name)))
+    return find(connection, found) if found else None
 
 
 def active_ids(connection: Connection, *, only_watched: bool = False) -> list[str]:
@@ -157,7 +243,9 @@ class ProductEntry(Contract):
 
 def page(connection: Connection, after: str, limit: int) -> list[ProductEntry]:
     """By id, with the archived."""
-    rows = connection.execute(select(products).where(products.c.id > after).order_by(products.c.id).limit(limit))
+    rows = connection.execute(
+        select(products).where(products.c.id > after, ~products.c.absent).order_by(products.c.id).limit(limit)
+    )
     return [
         ProductEntry(id=r.id, sheet=Candidate.model_validate_json(r.body), watched=r.watched, archived=r.archived)
         for r in rows

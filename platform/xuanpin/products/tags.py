@@ -8,11 +8,16 @@ from xuanpin_contracts.model import SearchWords
 from xuanpin_contracts.product import Candidate
 
 FILE = "file:"
+IMPORT = "import:"
 MENTION = "mention:"
 
 
 def file(file_id: int) -> str:
     return f"{FILE}{file_id}"
+
+
+def import_(import_id: int) -> str:
+    return f"{IMPORT}{import_id}"
 
 
 def product(product_id: str) -> str:
@@ -36,6 +41,10 @@ def mention(keyword: str) -> str:
     return _tag("mention", keyword)
 
 
+def name_in(tag: str) -> str:
+    return tag.partition(":")[2]
+
+
 def _tag(kind: str, words: str) -> str:
     # PostgreSQL cannot index a long value.
     return f"{kind}:{fold(words)[:200]}"
@@ -45,7 +54,9 @@ def of_record(record: Record) -> set[str]:
     """The tags that a record has by its own content."""
     from xuanpin_pipelines.files.kinds import KINDS  # With every reader, which only an import needs.
 
-    kind = next(kind for kind in KINDS.values() if issubclass(kind.record, type(record)))
+    kind = next(
+        kind for kind in KINDS.values() if issubclass(kind.record, type(record)) or isinstance(record, kind.record)
+    )
     return {
         product(words) if sort == "product" else _tag(sort, words)
         for sort, words in kind.finds(record).items()

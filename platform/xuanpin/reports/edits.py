@@ -1,33 +1,91 @@
-"""The seller's own changes, each with the report that follows from it."""
+"""The seller's own changes, each with the reports that follow from it."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
+from xuanpin.crises.detection import detect
+from xuanpin.evidence import filing, lists
+from xuanpin.evidence.delivery import Owner
 from xuanpin.evidence.labels import overrule_label
-from xuanpin.evidence.store import notes
+from xuanpin.evidence.undoing import take_back
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
+from xuanpin.products import history
 from xuanpin.products import store as products
-from xuanpin.reports.update import current_report
+from xuanpin.reports import store as reports
+from xuanpin.reports.update import current_report, update_report
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Label
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.report import Report
-from xuanpin_pipelines.files.readers.candidates import edit_candidate
+from xuanpin_pipelines.files.readers.candidates import candidate_cells, edit_candidate
+
+WHILE_YOU_WAIT = 20
+"""The reports that a request makes itself. The worker makes the rest."""
 
 
-def edit_product(ctx: AppContext, product_id: str, cells: Mapping[str, str]) -> Report:
-    """`cells` are typed as in the candidates sheet; a blank one clears its figure."""
+def edit_product(
+    ctx: AppContext, product_id: str, cells: Mapping[str, str], shown: Mapping[str, str] | None = None
+) -> Report:
+    """`cells` are typed as in the candidates sheet; a blank one clears its figure.
+
+    `shown` is what the editor saw, by column. If someone else has changed one of the same cells since, nothing is
+    stored, and the error gives both values.
+    """
     ctx.terms()  # A mistake in a rate card is told before anything changes.
     with ctx.database.write() as connection:
         take_turns(connection, "evidence")
-        edited = edit_candidate(products.get(connection, product_id, lock=True).sheet, cells)
+        stored = products.get(connection, product_id, lock=True).sheet
+        edited = edit_candidate(stored, cells)
         if edited.product_id != product_id:
             raise BadInput("error.id_is_fixed")
-        notes.learn_keywords(connection, products.put(connection, Candidate(**dict(edited))).keywords)
+        _refuse_clashes(stored, edited, shown or {})
+        history.record(connection, "edit", lists.revise(connection, {product_id: dict(edited)}))
     return current_report(ctx, product_id)
+
+
+def _refuse_clashes(stored: Candidate, edited: Candidate, shown: Mapping[str, str]) -> None:
+    now, typed = candidate_cells(stored), candidate_cells(edited)
+    if clashes := [
+        remark("history.edit_clash", column=column, stored=now[column] or None, typed=typed[column] or None)
+        for column in shown
+        if now[column].strip() != shown[column] and now[column] != typed[column]
+    ]:
+        raise BadInput("error.several", causes=clashes)
 
 
 def correct_label(ctx: AppContext, product_id: str, note_id: str, label: Label) -> Report:
     ctx.terms()
     overrule_label(ctx, product_id, note_id, label)
     return current_report(ctx, product_id)
+
+
+def move_file(ctx: AppContext, file_id: int, owner: Owner, most: int | None = WHILE_YOU_WAIT) -> list[str]:
+    """Gives the products that it concerned."""
+    ctx.terms()
+    return _follow(ctx, filing.give_file(ctx, file_id, owner), most)
+
+
+def remove_file(ctx: AppContext, file_id: int, most: int | None = WHILE_YOU_WAIT) -> list[str]:
+    """Gives the products that it concerned."""
+    ctx.terms()
+    return _follow(ctx, filing.remove_file(ctx, file_id), most)
+
+
+def undo(ctx: AppContext, entry_id: int, most: int | None = WHILE_YOU_WAIT) -> int:
+    """Gives the entry that records the undoing."""
+    ctx.terms()
+    undone = take_back(ctx, entry_id)
+    _follow(ctx, undone.products, most)
+    return undone.entry_id
+
+
+def _follow(ctx: AppContext, product_ids: Collection[str], most: int | None) -> list[str]:
+    """A first report is made only when it is asked for, or for a crisis."""
+    detect(ctx, product_ids)
+    with ctx.database.read() as connection:
+        outdated = [one for one in reports.outdated(connection) if one.product_id in product_ids and not one.archived]
+    due = [one for one in sorted(outdated, key=lambda one: not one.in_crisis) if one.reported or one.in_crisis]
+    for product in due[:most]:
+        update_report(ctx, product.product_id)
+    return sorted(product_ids)

@@ -4,16 +4,12 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Literal
 
-from sqlalchemy import Connection, func, select
-
 from xuanpin.evidence.ingest import Delivery, Owner, ingest
 from xuanpin.evidence.snapshot import stored
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.digest import digest
 from xuanpin.products import store as products
-from xuanpin.products import tags
 from xuanpin.products.service import add_product, get_product
-from xuanpin.products.tables import product_tags
 from xuanpin.reports.edits import edit_product
 from xuanpin.reports.update import current_report
 from xuanpin_contracts.base import Contract, Market
@@ -50,15 +46,13 @@ def start_product(ctx: AppContext, name: str, cells: Mapping[str, str] | None = 
     if cells:
         edit_candidate(product, cells)  # A mistake is told before anything is stored.
     add_product(ctx, product)
-    with ctx.database.write() as connection:
-        products.put(connection, product)
     return edit_product(ctx, product.product_id, cells) if cells else current_report(ctx, product.product_id)
 
 
 def _named(ctx: AppContext, name: str) -> Candidate:
     asin, site = parse_asin(name) or (None, None)
     with ctx.database.read() as connection:
-        if known := products.find(connection, name) or _called(connection, asin or name):
+        if (known := products.find(connection, name) or products.called(connection, asin or name)) and not known.absent:
             return known.sheet
     if asin:
         return Candidate(product_id=asin, asin=asin, site=site)
@@ -66,11 +60,6 @@ def _named(ctx: AppContext, name: str) -> Candidate:
         raise BadInput("sourcing.bad_name", most=LONGEST_NAME)
     # A name such as 挂脖风扇 is that of a kind, so notes found by it are not taken for this product's own.
     return Candidate(product_id=name, sku=name, name=name, group=name)
-
-
-def _called(connection: Connection, name: str) -> products.Product | None:
-    found = connection.scalar(select(func.min(product_tags.c.product_id)).where(product_tags.c.tag == tags.name(name)))
-    return products.find(connection, found) if found else None
 
 
 def set_quote(ctx: AppContext, product_id: str, supplier: str, cells: Mapping[str, str]) -> Report:

@@ -103,7 +103,7 @@ def tick(ctx: AppContext, job: Job) -> None:
 
 def _import(ctx: AppContext, folder: str) -> Failures:
     try:
-        imported = import_paths(ctx, [Path(folder)], read_options(ctx.settings), only_changed=True)
+        imported = import_paths(ctx, [Path(folder)], read_options(ctx.settings))
     except StoreFailed:
         raise
     except Exception as error:

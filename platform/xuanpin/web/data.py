@@ -5,7 +5,7 @@ import re
 from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
-from xuanpin.evidence.browse import first_records, newest_files
+from xuanpin.evidence.browse import first_records, list_files
 from xuanpin.evidence.ingest import Owner, describe
 from xuanpin.evidence.loading import read_options
 from xuanpin.evidence.service import Imported, assign_file, import_uploads, unmatched_files
@@ -36,7 +36,7 @@ def data_page(visit: Visit, refused: BadInput | None = None, imported: Imported 
         refused=refused,
         imported=imported,
         unmatched=unmatched_files(ctx),
-        files=newest_files(ctx, RECENT),
+        files=list_files(ctx, limit=RECENT),
         runs=runs.list_runs(ctx, RECENT),
         products=browse.shelf(ctx, "active", size=SUGGESTED_PRODUCTS),
     )

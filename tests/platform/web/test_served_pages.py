@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from postgres import free_port
 from shops import CUP, MAT, give, note_rows, write_table
 from xuanpin.crises.service import open_crisis
-from xuanpin.evidence.browse import newest_files
+from xuanpin.evidence.browse import list_files
 from xuanpin.evidence.labels import product_notes
 from xuanpin.evidence.service import unmatched_files
 from xuanpin.products.service import get_product, product_ids
@@ -274,7 +274,7 @@ def test_an_upload_for_a_mistyped_product_is_refused_and_stores_nothing(shop, se
     stock(shop, CUP)
     answer = upload(seller, "notes.csv", note_rows("电风扇", 3, "neutral"), product="CUP-l")
     assert answer.status_code == 404 and "CUP-l" in texts(answer, "[role=alert]")[0]
-    assert [file.name for file in newest_files(shop, 5)] == ["sheet.csv"]
+    assert [file.name for file in list_files(shop, limit=5)] == ["sheet.csv"]
 
 
 def test_an_upload_over_the_limit_names_the_limit_and_leads_back_to_the_form(seller):

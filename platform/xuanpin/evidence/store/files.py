@@ -1,106 +1,146 @@
-"""The files, pushes and fetches that evidence came in."""
+"""The files, pushes and fetches that evidence came in. Each has an owner, and an import for each time that it came."""
 
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from typing import Literal
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
 
-from xuanpin.evidence.tables import files, record_tags, records
+from xuanpin.evidence.tables import LIVE, file_tags, files, imports
 from xuanpin.infra.database import upsert
-from xuanpin.products import tags
-from xuanpin.products.tables import product_tags, products
+from xuanpin.products.history import Change
 from xuanpin_contracts.errors import NotFound
 from xuanpin_contracts.evidence import EvidenceKind, Problem, Reading
 
+State = Literal["staged", "live", "replaced", "removed"]
 _PROBLEMS = TypeAdapter(tuple[Problem, ...])
-_held = record_tags.alias()
-_SERVES = exists().where(record_tags.c.record_id == _held.c.record_id, product_tags.c.tag == record_tags.c.tag)
+_later = imports.alias()
+IS_LATEST = LIVE & ~exists().where(
+    _later.c.file_id == imports.c.file_id, _later.c.id > imports.c.id, _later.c.state == "live"
+)
 
 
 @dataclass(frozen=True)
-class File:
+class Import:
     id: int
-    key: str
-    name: str
+    file_id: int
+    state: State
     kind: EvidenceKind
     format: str
     records: int
     problems: tuple[Problem, ...]
     imported_at: datetime
-    content_digest: str | None
-    options_digest: str | None
+    content_digest: str
+    options_digest: str
+    name: str
 
 
-def _select(connection: Connection, *where: ColumnElement[bool]) -> list[File]:
-    rows = connection.execute(select(files).where(*where).order_by(files.c.id.desc())).mappings()
-    return [File(**{**row, "problems": _PROBLEMS.validate_json(row["problems"])}) for row in rows]
+def _select(connection: Connection, *where: ColumnElement[bool], limit: int | None = None) -> list[Import]:
+    """Newest first."""
+    query = select(imports, files.c.name).join(files).where(*where).order_by(imports.c.id.desc()).limit(limit)
+    rows = connection.execute(query).mappings()
+    return [Import(**{**row, "problems": _PROBLEMS.validate_json(row["problems"])}) for row in rows]
 
 
-def find(connection: Connection, key: str) -> File | None:
-    return next(iter(_select(connection, files.c.key == key)), None)
+def last_import(connection: Connection, key: str) -> Import | None:
+    """The file's latest live import or, when it has none, the last that was removed."""
+    for state in ("live", "removed"):
+        if found := _select(connection, files.c.key == key, imports.c.state == state, limit=1):
+            return found[0]
+    return None
 
 
-def get(connection: Connection, file_id: int) -> File:
-    if 0 < file_id < 2**63 and (found := _select(connection, files.c.id == file_id)):
+def get(connection: Connection, file_id: int) -> Import:
+    """The file's latest import."""
+    if 0 < file_id < 2**63 and (found := _select(connection, imports.c.file_id == file_id, LIVE, limit=1)):
         return found[0]
     raise NotFound("error.no_stored_file", file_id=file_id)
 
 
-def begin(connection: Connection, key: str, name: str, reading: Reading) -> int:
-    values = {
-        "name": name,
-        "kind": reading.kind,
-        "format": reading.format,
-        "records": len(reading.records),
-        "problems": _PROBLEMS.dump_json(reading.problems).decode(),
-        "imported_at": datetime.now(UTC),
-        "options_digest": None,
-    }
-    insert = (
-        upsert(connection, files).values(key=key, **values).on_conflict_do_update(index_elements=["key"], set_=values)
+def live_imports(connection: Connection, file_id: int, content_digest: str | None = None) -> list[int]:
+    """With a digest, only those of that content and those that hold nothing."""
+    query = select(imports.c.id).where(imports.c.file_id == file_id, LIVE)
+    if content_digest:
+        query = query.where((imports.c.content_digest == content_digest) | (imports.c.records == 0))
+    return list(connection.scalars(query))
+
+
+def standing_imports(connection: Connection, file_id: int) -> list[int]:
+    standing = imports.c.state.in_(("live", "replaced"))
+    return list(connection.scalars(select(imports.c.id).where(imports.c.file_id == file_id, standing)))
+
+
+def states_beside(connection: Connection, import_id: int) -> dict[int, State]:
+    """Of each finished import of the same file."""
+    file_id = select(_later.c.file_id).where(_later.c.id == import_id).scalar_subquery()
+    query = select(imports.c.id, imports.c.state).where(imports.c.file_id == file_id, imports.c.state != "staged")
+    return dict(connection.execute(query).all())
+
+
+def newest(connection: Connection, before: int | None, limit: int, *, automatic: bool) -> list[Import]:
+    """Each file's latest import. `before` is an import's id."""
+    where = [imports.c.id < before] if before else []
+    return _select(connection, IS_LATEST, *where, *([] if automatic else [~files.c.automatic]), limit=limit)
+
+
+def same_content(connection: Connection, of: Import) -> str | None:
+    """The name of another file that came earlier with the very same bytes."""
+    same = (imports.c.content_digest == of.content_digest, imports.c.file_id != of.file_id, imports.c.id < of.id)
+    return next((found.name for found in _select(connection, LIVE, ~files.c.automatic, *same, limit=1)), None)
+
+
+def begin(
+    connection: Connection, reading: Reading, *, key: str, name: str, automatic: bool, content: str, read_as: str
+) -> Import:
+    """Nothing that a staged import holds is seen."""
+    named = upsert(connection, files).values(key=key, name=name, automatic=automatic)
+    file_id = connection.scalar(
+        named.on_conflict_do_update(index_elements=["key"], set_={"name": name}).returning(files.c.id)
     )
-    return int(connection.execute(insert.returning(files.c.id)).scalar_one())
+    values = {"file_id": file_id, "state": "staged", "kind": reading.kind, "format": reading.format, "records": 0}
+    values |= {"problems": "[]", "imported_at": datetime.now(UTC), "content_digest": content, "options_digest": read_as}
+    import_id = connection.execute(insert(imports).values(values).returning(imports.c.id)).scalar_one()
+    return _select(connection, imports.c.id == import_id)[0]
 
 
-def finish(connection: Connection, file_id: int, content_digest: str, options_digest: str) -> None:
-    connection.execute(
-        update(files).where(files.c.id == file_id).values(content_digest=content_digest, options_digest=options_digest)
+def summarise(connection: Connection, import_id: int, records: int, problems: Iterable[Problem]) -> None:
+    values = {"records": records, "problems": _PROBLEMS.dump_json(tuple(problems)).decode()}
+    connection.execute(update(imports).where(imports.c.id == import_id).values(values))
+
+
+def set_states(connection: Connection, wanted: Mapping[int, State]) -> list[Change]:
+    """One row an import, however many records it holds: that is what makes it all or none."""
+    made = []
+    for import_id, state in wanted.items():
+        this = imports.c.id == import_id
+        was = connection.scalar(select(imports.c.state).where(this))
+        connection.execute(update(imports).where(this).values(state=state))
+        made.append(
+            Change("import", str(import_id), {"state": "removed" if was == "staged" else was}, {"state": state})
+        )
+    return made
+
+
+def removed_imports(connection: Connection) -> set[int]:
+    return set(connection.scalars(select(imports.c.id).where(imports.c.state == "removed")))
+
+
+def abandoned(connection: Connection, before: datetime) -> list[int]:
+    return list(
+        connection.scalars(select(imports.c.id).where(imports.c.state == "staged", imports.c.imported_at < before))
     )
 
 
-def products_served(connection: Connection, file_id: int) -> list[str]:
-    """The active products that the file is evidence for."""
-    its_tags = (
-        select(record_tags.c.tag)
-        .join_from(_held, record_tags, _held.c.record_id == record_tags.c.record_id)
-        .where(_held.c.tag == tags.file(file_id))
-    )
-    served = (
-        select(products.c.id)
-        .join_from(product_tags, products)
-        .where(product_tags.c.tag.in_(its_tags), ~products.c.archived)
-    )
-    return sorted(set(connection.scalars(served)))
+def owner_tags(connection: Connection, file_id: int) -> list[str]:
+    return sorted(connection.scalars(select(file_tags.c.tag).where(file_tags.c.file_id == file_id)))
 
 
-def count_unmatched(connection: Connection, file_id: int) -> int:
-    """The file's records that serve no product."""
-    unmatched = select(func.count()).select_from(_held).where(_held.c.tag == tags.file(file_id), ~_SERVES)
-    return connection.execute(unmatched).scalar_one()
-
-
-def with_unmatched(connection: Connection) -> list[int]:
-    """Newest first."""
-    found = connection.scalars(select(_held.c.tag).where(_held.c.tag.startswith(tags.FILE), ~_SERVES).distinct())
-    return sorted((int(tag.removeprefix(tags.FILE)) for tag in found), reverse=True)
-
-
-def newest_files(connection: Connection, limit: int) -> list[int]:
-    return list(connection.scalars(select(files.c.id).order_by(files.c.imported_at.desc()).limit(limit)))
-
-
-def first_records(connection: Connection, file_id: int, limit: int) -> list[str]:
-    """Their JSON."""
-    held = select(records.c.body).join_from(record_tags, records).where(record_tags.c.tag == tags.file(file_id))
-    return list(connection.scalars(held.order_by(record_tags.c.record_id).limit(limit)))
+def set_owner(connection: Connection, file_id: int, owner: Collection[str]) -> list[Change]:
+    if (was := owner_tags(connection, file_id)) == sorted(owner):
+        return []
+    connection.execute(delete(file_tags).where(file_tags.c.file_id == file_id))
+    if owner:
+        connection.execute(insert(file_tags), [{"file_id": file_id, "tag": tag} for tag in owner])
+    return [Change("file", str(file_id), {"owner": was}, {"owner": sorted(owner)})]

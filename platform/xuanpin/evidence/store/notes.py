@@ -1,29 +1,46 @@
-"""Notes and comments: one row each however often they are imported, found by the keywords that they mention."""
+"""Notes and comments. Each different sighting is a record, so that any file can be taken back; reading merges them."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import reduce
+from typing import Any
 
 from ahocorasick_rs import AhoCorasick
-from sqlalchemy import Connection, bindparam, case, delete, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Subquery,
+    Text,
+    bindparam,
+    case,
+    cast,
+    delete,
+    func,
+    literal,
+    select,
+    union,
+    union_all,
+    update,
+)
 
 from xuanpin.evidence import tables
+from xuanpin.evidence.sightings import merge_notes
 from xuanpin.evidence.store import records
-from xuanpin.evidence.tables import coverage, keywords, record_tags, relevance
-from xuanpin.infra.database import take_turns, upsert
+from xuanpin.evidence.tables import LIVE, coverage, file_tags, holdings, imports, keywords, relevance, rulings
+from xuanpin.infra.batches import BATCH
+from xuanpin.infra.columns import Instant
+from xuanpin.infra.database import upsert
 from xuanpin.infra.digest import digest
 from xuanpin.products import tags
+from xuanpin.products.history import Change
 from xuanpin.products.tables import product_tags
-from xuanpin_contracts.evidence import Note, Scope, fold
+from xuanpin_contracts.evidence import Label, Note, Scope, fold
 from xuanpin_contracts.sentiment import LabelledNote
 
 Span = tuple[datetime, datetime]
-_SCAN = 5000
 _notes = tables.records
-_OF_PRODUCT = records.OF_PRODUCT.add_columns(relevance.c.off_topic).outerjoin(
-    relevance, (relevance.c.record_id == _notes.c.id) & (relevance.c.product_id == bindparam("product_id"))
-)
+_EVER = datetime.min.replace(tzinfo=UTC)
 
 
 def key_of(note: Note) -> str:
@@ -33,93 +50,52 @@ def key_of(note: Note) -> str:
     return digest(note.kind, note.id, note.author or "", fold(note.text))
 
 
-def by_key(connection: Connection, keys: Collection[str]) -> dict[str, LabelledNote]:
-    rows = connection.execute(select(_notes.c.key, _notes.c.body).where(_notes.c.key.in_(keys)))
-    return {key: LabelledNote.model_validate_json(body) for key, body in rows}
-
-
-def put(connection: Connection, notes: Sequence[LabelledNote], seen_at: datetime) -> dict[str, int]:
-    """Adds notes or replaces their stored form, and gives the id of each key. `seen_at` dates the undated."""
-    rows = [
-        {
-            "key": key_of(note),
-            "kind": "notes",
-            "origin": note.origin or "",
-            "observed_at": note.published_at or seen_at,
-            "body": note.model_dump_json(exclude_defaults=True),
-            "note_id": note.id if note.kind == "note" else None,
-            "reply_to": note.note_id if note.kind == "comment" else None,
-            "folded_text": fold(note.text),
-        }
-        for note in notes
-    ]
-    insert = upsert(connection, _notes)
-    newer = {name: insert.excluded[name] for name in ("observed_at", "body", "reply_to", "folded_text")}
-    connection.execute(insert.on_conflict_do_update(index_elements=["key"], set_=newer), rows)
-    return records.ids_of(connection, [key_of(note) for note in notes])
-
-
-def overwrite(connection: Connection, notes: Sequence[LabelledNote]) -> None:
-    rows = [{"note": key_of(note), "new": _shared(note).model_dump_json(exclude_defaults=True)} for note in notes]
-    if rows:
-        connection.execute(update(_notes).where(_notes.c.key == bindparam("note")).values(body=bindparam("new")), rows)
-
-
-def relabel(connection: Connection, changes: Sequence[tuple[LabelledNote, LabelledNote]]) -> None:
-    """Replaces each note that is still as it was read, so that a correction made meanwhile is never undone."""
-    take_turns(connection, "evidence")
-    for start in range(0, len(changes), _SCAN):
-        page = changes[start : start + _SCAN]
-        stored = by_key(connection, [key_of(before) for before, _ in page])
-        overwrite(connection, [after for before, after in page if stored.get(key_of(before)) == _shared(before)])
-
-
-def _shared(note: LabelledNote) -> LabelledNote:
-    """The note as all its products have it. Whether it is off topic is each product's own matter."""
-    return note.model_copy(update={"off_topic": False}) if note.off_topic else note
-
-
-def link(connection: Connection, record_ids: Collection[int]) -> None:
-    """Tags notes with the keywords that they mention, and comments with whatever their note has."""
-    texts = select(_notes.c.id, _notes.c.folded_text).where(_notes.c.id.in_(record_ids))
-    _tag_mentions(connection, list(connection.scalars(select(keywords.c.word))), connection.execute(texts).all())
-    share_with_comments(connection, record_ids)
-
-
-def learn_keywords(connection: Connection, words: Iterable[str]) -> None:
-    """Searches every stored note for the keywords that are new."""
-    new = sorted(set(map(fold, words)) - set(connection.scalars(select(keywords.c.word))))
-    if not new:
-        return
-    connection.execute(upsert(connection, keywords).on_conflict_do_nothing(), [{"word": word} for word in new])
-    texts = select(_notes.c.id, _notes.c.folded_text).where(_notes.c.kind == "notes").order_by(_notes.c.id).limit(_SCAN)
-    last = 0
-    while page := connection.execute(texts.where(_notes.c.id > last)).all():
-        share_with_comments(connection, _tag_mentions(connection, new, page))
-        last = page[-1][0]
-
-
-def _tag_mentions(connection: Connection, words: list[str], texts: Sequence[tuple[int, str]]) -> set[int]:
-    finder = AhoCorasick(words)
-    found = {
-        (word, record_id)
-        for record_id, text in texts
-        for word in finder.find_matches_as_strings(text, overlapping=True)
+def columns_of(note: LabelledNote) -> dict[str, Any]:
+    """What a note's row has beside any record's."""
+    return {
+        "note_key": key_of(note),
+        "note_id": note.id if note.kind == "note" else None,
+        "reply_to": note.note_id if note.kind == "comment" else None,
+        "folded_text": fold(note.text),
     }
-    records.tag(connection, "notes", ((tags.mention(word), record_id) for word, record_id in found))
-    return {record_id for _, record_id in found}
 
 
-def share_with_comments(connection: Connection, record_ids: Collection[int]) -> None:
+def serving(*whose: ColumnElement[bool]) -> Subquery:
+    """Product, scope, key and time of each sighting that these tags of products reach, and of the comments on it."""
+    reached = records.reached("notes", *whose).cte()
     note, comment = _notes.alias(), _notes.alias()
-    inherited = (
-        select(record_tags.c.tag, comment.c.id)
-        .join_from(note, comment, comment.c.reply_to == note.c.note_id)
-        .join(record_tags, record_tags.c.record_id == note.c.id)
-        .where(~record_tags.c.tag.startswith(tags.FILE))
+    found = select(reached.c.product_id, reached.c.scope).join_from(reached, note, note.c.id == reached.c.record_id)
+    comments = found.join(comment, comment.c.reply_to == note.c.note_id).where(records.is_live(comment.c.id))
+    return union_all(
+        found.add_columns(note.c.note_key, note.c.observed_at),
+        comments.add_columns(comment.c.note_key, comment.c.observed_at),
+    ).subquery()
+
+
+_SERVING = serving(product_tags.c.product_id == bindparam("product_id"), product_tags.c.scope >= bindparam("widest"))
+# "product" sorts after "group", so a note that reaches a product both ways is its own.
+_KEYS = (
+    select(_SERVING.c.note_key, func.max(_SERVING.c.scope).label("scope"))
+    .where(_SERVING.c.observed_at >= bindparam("since", type_=Instant))
+    .group_by(_SERVING.c.note_key)
+    .subquery()
+)
+_SIGHTINGS = select(_notes.c.id, _notes.c.body).join_from(_KEYS, _notes, _notes.c.note_key == _KEYS.c.note_key)
+_OF_PRODUCT = (
+    _SIGHTINGS.add_columns(
+        _notes.c.note_key,
+        _notes.c.observed_at,
+        records.origin_of(_notes.c.id),
+        relevance.c.off_topic,
+        rulings.c.label,
     )
-    for side in (note, comment):
-        records.tag(connection, "notes", connection.execute(inherited.where(side.c.id.in_(record_ids))))
+    .outerjoin(
+        relevance, (relevance.c.note_key == _KEYS.c.note_key) & (relevance.c.product_id == bindparam("product_id"))
+    )
+    .outerjoin(rulings, rulings.c.note_key == _KEYS.c.note_key)
+    .where(_KEYS.c.scope == bindparam("widest"))
+)
+_READ_BY_ANOTHER = _SIGHTINGS.where(func.replace(_notes.c.body, bindparam("mark"), "") == _notes.c.body)
 
 
 def of_product(
@@ -130,32 +106,112 @@ def of_product(
     since: datetime | None = None,
     until: datetime | None = None,
 ) -> list[LabelledNote]:
-    """Its own notes or, with the scope `group`, those that only speak for its kind. Oldest first."""
-    query = _OF_PRODUCT
-    if since:
-        query = query.where(_notes.c.observed_at >= since)
-    if until:
-        query = query.where(_notes.c.observed_at <= until)
-    rows = connection.execute(query, {"product_id": product_id, "kind": "notes", "widest": scope})
-    return [_for_product(row.body, row.off_topic) for row in rows if row.scope == scope]
+    """Its own notes or, with the scope `group`, those that only speak for its kind. Oldest first.
+
+    It is one statement, so an import that ends meanwhile is seen whole or not at all.
+    """
+    rows = connection.execute(_OF_PRODUCT, {"product_id": product_id, "widest": scope, "since": since or _EVER})
+    merged: dict[str, tuple[datetime, LabelledNote]] = {}
+    rulings: dict[str, tuple[Label | None, bool | None]] = {}
+    for _, body, key, seen_at, origin, off_topic, label in sorted(rows, key=lambda row: row[0]):
+        if origin is None:  # No live import holds it.
+            continue
+        note = LabelledNote.model_validate_json(body)
+        if key in merged:
+            note = merge_notes(merged[key][1], note)
+        elif note.origin != origin:
+            note = note.model_copy(update={"origin": origin})
+        merged[key] = note.published_at or (merged[key][0] if key in merged else seen_at), note
+        if label or off_topic:
+            rulings[key] = label, off_topic
+    return [
+        _as_ruled(note, *rulings[key]) if key in rulings else note
+        for key, (at, note) in sorted(merged.items(), key=lambda item: item[1][0])
+        if (since or at) <= at <= (until or at)
+    ]
 
 
-def read_by_another(connection: Connection, product_id: str, classifier: str) -> list[LabelledNote]:
-    """The notes that serve the product, and were last read by another version of the classifier."""
-    query = records.OF_PRODUCT.where(~_notes.c.body.contains(f'"classifier":"{classifier}"', autoescape=True))
-    rows = connection.execute(query, {"product_id": product_id, "kind": "notes", "widest": "group"})
-    return [LabelledNote.model_validate_json(row.body) for row in rows]
-
-
-def _for_product(body: str, off_topic: bool | None) -> LabelledNote:
+def _as_ruled(note: LabelledNote, label: Label | None, off_topic: bool | None) -> LabelledNote:
     """A model's "off topic" gives way to a hazard, and to a label from the seller or a file."""
-    note = LabelledNote.model_validate_json(body)
+    if label:
+        advert = note.advert and label != "negative"
+        return note.model_copy(update={"label": label, "labelled_by": "seller", "confidence": None, "advert": advert})
     stands = off_topic and not note.hazards and note.labelled_by in ("classifier", "model")
     return note.model_copy(update={"off_topic": True}) if stands else note
 
 
+def ruling(connection: Connection, key: str) -> Label | None:
+    label: Label | None = connection.scalar(select(rulings.c.label).where(rulings.c.note_key == key))
+    return label
+
+
+def rule(connection: Connection, key: str, label: Label | None) -> list[Change]:
+    """The seller's label is a row of its own, which no import, classifier or model writes to."""
+    if (was := ruling(connection, key)) == label:
+        return []
+    connection.execute(delete(rulings).where(rulings.c.note_key == key))
+    if label:
+        connection.execute(rulings.insert(), {"note_key": key, "label": label})
+    return [Change("label", key, {"label": was}, {"label": label})]
+
+
+def sightings(connection: Connection, keys: Collection[str]) -> dict[int, LabelledNote]:
+    rows = connection.execute(select(_notes.c.id, _notes.c.body).where(_notes.c.note_key.in_(keys)))
+    return {record_id: LabelledNote.model_validate_json(body) for record_id, body in rows}
+
+
+def read_by_another(connection: Connection, product_id: str, classifier: str) -> dict[int, LabelledNote]:
+    """The sightings that serve the product, and were last read by another version of the classifier."""
+    given = {"product_id": product_id, "widest": "group", "since": _EVER, "mark": f'"classifier":"{classifier}"'}
+    return {id_: LabelledNote.model_validate_json(body) for id_, body in connection.execute(_READ_BY_ANOTHER, given)}
+
+
+def relabel(connection: Connection, changes: Sequence[tuple[int, LabelledNote, LabelledNote]]) -> None:
+    """Replaces each sighting that is still as it was read, so that a reading made meanwhile is never undone."""
+    now = sightings(connection, [key_of(before) for _, before, _ in changes])
+    rows = [
+        {"sighting": id_, "new": after.model_dump_json(exclude_defaults=True)}
+        for id_, before, after in changes
+        if now.get(id_) == before
+    ]
+    if rows:
+        connection.execute(
+            update(_notes).where(_notes.c.id == bindparam("sighting")).values(body=bindparam("new")), rows
+        )
+
+
+class Mentions:
+    """Tags new notes with the keywords that they mention. The search is built again only when one was learnt."""
+
+    def __init__(self, words: Sequence[str] = ()) -> None:
+        self._known, self._finder = len(words), AhoCorasick(words)
+
+    def refresh(self, connection: Connection) -> None:
+        if connection.scalar(select(func.count()).select_from(keywords)) != self._known:
+            words = list(connection.scalars(select(keywords.c.word)))
+            self._known, self._finder = len(words), AhoCorasick(words)
+
+    def tag(self, connection: Connection, texts: Iterable[tuple[int, str]]) -> None:
+        find = self._finder.find_matches_as_strings
+        found = ((tags.mention(word), id_) for id_, text in texts for word in find(text, overlapping=True))
+        records.tag(connection, "notes", found)
+
+
+def learn_keywords(connection: Connection, words: Iterable[str]) -> None:
+    """Searches every stored note for the keywords that are new."""
+    wanted = set(map(fold, words))
+    if not (new := sorted(wanted and wanted - set(connection.scalars(select(keywords.c.word))))):
+        return
+    connection.execute(upsert(connection, keywords).on_conflict_do_nothing(), [{"word": word} for word in new])
+    texts = select(_notes.c.id, _notes.c.folded_text).where(_notes.c.kind == "notes").order_by(_notes.c.id).limit(BATCH)
+    last, mentions = 0, Mentions(new)
+    while page := connection.execute(texts.where(_notes.c.id > last)).tuples().all():
+        mentions.tag(connection, page)
+        last = page[-1][0]
+
+
 def cover(connection: Connection, tag: str, span: Span) -> None:
-    """Records that a file or a poll saw this stretch of time. Stretches that meet become one row."""
+    """Records that an import or a poll saw this stretch of time. Stretches that meet become one row."""
     meeting = (coverage.c.tag == tag, coverage.c.ends_at >= span[0], coverage.c.starts_at <= span[1])
     met = connection.execute(delete(coverage).where(*meeting).returning(coverage.c.starts_at, coverage.c.ends_at))
     starts, ends = zip(span, *met, strict=True)
@@ -164,16 +220,23 @@ def cover(connection: Connection, tag: str, span: Span) -> None:
 
 
 def covered(connection: Connection, product_id: str, since: datetime) -> list[Span]:
-    """The spans, which may overlap, of the product's polls and of every file that holds a note of its own."""
+    """The spans, which may overlap, of the product's polls and pushes, and of each import with a note of its own."""
     own = (product_tags.c.product_id == product_id) & (product_tags.c.scope == "product")
-    held = record_tags.alias()
-    its_files = (
-        select(held.c.tag)
-        .join_from(product_tags, record_tags, product_tags.c.tag == record_tags.c.tag)
-        .join(held, held.c.record_id == record_tags.c.record_id)
-        .where(own, record_tags.c.kind == "notes", held.c.tag.startswith(tags.FILE))
+    its_notes = serving(own)
+    its_imports = (
+        select(literal(tags.IMPORT) + cast(imports.c.id, Text))
+        .join_from(its_notes, _notes, _notes.c.note_key == its_notes.c.note_key)
+        .join(holdings, holdings.c.record_id == _notes.c.id)
+        .join(imports, imports.c.id == holdings.c.import_id)
+        .where(LIVE)
     )
-    its_tags = its_files.union(select(product_tags.c.tag).where(own))
+    its_pushes = (
+        select(literal(tags.FILE) + cast(imports.c.file_id, Text))
+        .join_from(product_tags, file_tags, product_tags.c.tag == file_tags.c.tag)
+        .join(imports, imports.c.file_id == file_tags.c.file_id)
+        .where(own, LIVE)
+    )
+    its_tags = union(select(product_tags.c.tag).where(own), its_imports, its_pushes)
     rows = connection.execute(select(coverage).where(coverage.c.tag.in_(its_tags), coverage.c.ends_at >= since))
     spans: list[Span] = []
     by_keyword: dict[str, list[Span]] = {}
@@ -192,20 +255,16 @@ def _in_both(some: list[Span], others: list[Span]) -> list[Span]:
 def complained_of(
     connection: Connection, product_ids: Collection[str], since: datetime, *, notes: int, with_hazards: int
 ) -> set[str]:
-    """Those of the products with so many negative notes of their own since a time, or so many that name a hazard."""
-    hazardous = case((_notes.c.body.contains('"hazards":["'), _notes.c.id))
+    """The products that may have so many negative notes of their own since a time, or so many that name a hazard."""
+    own = serving(product_tags.c.product_id.in_(product_ids), product_tags.c.scope == "product")
+    negative = case((_notes.c.body.contains('"label":"negative"') | (rulings.c.label == "negative"), own.c.note_key))
+    hazardous = case((_notes.c.body.contains('"hazards":["'), own.c.note_key))
     query = (
-        select(product_tags.c.product_id)
-        .join_from(product_tags, record_tags, product_tags.c.tag == record_tags.c.tag)
-        .join(_notes, _notes.c.id == record_tags.c.record_id)
-        .where(
-            product_tags.c.product_id.in_(product_ids),
-            product_tags.c.scope == "product",
-            record_tags.c.kind == "notes",
-            _notes.c.observed_at >= since,
-            _notes.c.body.contains('"label":"negative"'),
-        )
-        .group_by(product_tags.c.product_id)
-        .having((func.count(_notes.c.id.distinct()) >= notes) | (func.count(hazardous.distinct()) >= with_hazards))
+        select(own.c.product_id)
+        .join_from(own, _notes, _notes.c.note_key == own.c.note_key)
+        .outerjoin(rulings, rulings.c.note_key == own.c.note_key)
+        .where(own.c.observed_at >= since)
+        .group_by(own.c.product_id)
+        .having((func.count(negative.distinct()) >= notes) | (func.count(hazardous.distinct()) >= with_hazards))
     )
     return set(connection.scalars(query))

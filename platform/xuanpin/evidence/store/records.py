@@ -1,15 +1,26 @@
-"""Evidence of every kind, and the tags by which it finds its products."""
+"""Evidence of every kind. A record counts while a live import holds it, and finds its products by tags."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, exists, func, select
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    Connection,
+    Row,
+    ScalarSelect,
+    bindparam,
+    delete,
+    exists,
+    func,
+    select,
+    union_all,
+)
 
-from xuanpin.evidence.tables import record_tags, records
+from xuanpin.evidence.tables import LIVE, file_tags, files, holdings, imports, record_tags, records
+from xuanpin.infra.batches import BATCH
 from xuanpin.infra.database import upsert
-from xuanpin.products import store as products
-from xuanpin.products import tags
 from xuanpin.products.tables import product_tags
 from xuanpin_contracts.evidence import EvidenceKind
 
@@ -19,7 +30,8 @@ Stored = Row[str, str, datetime, str]
 
 def add(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> dict[str, int]:
     """Stores the rows whose key is new, and gives the id of every key."""
-    connection.execute(upsert(connection, records).on_conflict_do_nothing(), rows)
+    if rows:
+        connection.execute(upsert(connection, records).on_conflict_do_nothing(), rows)
     return ids_of(connection, [row["key"] for row in rows])
 
 
@@ -32,44 +44,81 @@ def tag(connection: Connection, kind: EvidenceKind, pairs: Iterable[tuple[str, i
         connection.execute(upsert(connection, record_tags).on_conflict_do_nothing(), rows)
 
 
-def in_file(connection: Connection, file_id: int) -> list[int]:
-    return list(connection.scalars(select(record_tags.c.record_id).where(record_tags.c.tag == tags.file(file_id))))
+def hold(connection: Connection, import_id: int, record_ids: Iterable[int]) -> None:
+    rows = [{"import_id": import_id, "record_id": record_id} for record_id in sorted(record_ids)]
+    connection.execute(upsert(connection, holdings).on_conflict_do_nothing(), rows)
 
 
-def withdraw(connection: Connection, file_id: int, record_ids: Collection[int]) -> None:
-    """Takes records out of a file, and deletes those that no other file holds."""
-    mark_products_outdated(connection, record_ids)
+def discard_some(connection: Connection, import_id: int) -> bool:
+    """Deletes a batch of an import, with the records that no other holds. False once the import itself is gone."""
+    its = holdings.c.import_id == import_id
+    ids = list(connection.scalars(select(holdings.c.record_id).where(its).limit(BATCH)))
+    connection.execute(delete(holdings).where(its, holdings.c.record_id.in_(ids)))
     connection.execute(
-        delete(record_tags).where(record_tags.c.tag == tags.file(file_id), record_tags.c.record_id.in_(record_ids))
+        delete(records).where(records.c.id.in_(ids), ~exists().where(holdings.c.record_id == records.c.id))
     )
-    held = exists().where(record_tags.c.record_id == records.c.id, record_tags.c.tag.startswith(tags.FILE))
-    connection.execute(delete(records).where(records.c.id.in_(record_ids), ~held))
+    if len(ids) < BATCH:
+        connection.execute(delete(imports).where(imports.c.id == import_id))
+    return len(ids) == BATCH
 
 
+def first_held(connection: Connection, import_id: int, limit: int) -> list[str]:
+    """Their JSON."""
+    held = select(records.c.body).join_from(holdings, records).where(holdings.c.import_id == import_id)
+    return list(connection.scalars(held.order_by(holdings.c.record_id).limit(limit)))
+
+
+def is_live(record_id: ColumnElement[int]) -> ColumnElement[bool]:
+    held, came = holdings.alias(), imports.alias()
+    return exists().where(held.c.record_id == record_id, came.c.id == held.c.import_id, came.c.state == "live")
+
+
+def origin_of(record_id: ColumnElement[int]) -> ScalarSelect[str]:
+    """The name of the first file that brought the record and is still there."""
+    held, came = holdings.alias(), imports.alias()
+    names = select(files.c.name).select_from(held.join(came).join(files))
+    return (
+        names.where(held.c.record_id == record_id, came.c.state == "live")
+        .order_by(held.c.import_id)
+        .limit(1)
+        .scalar_subquery()
+    )
+
+
+def reached(kind: object, *whose: ColumnElement[bool]) -> CompoundSelect[str, int, str]:
+    """Product, record and scope, wherever a record's own tag or its file's is one of these tags of products."""
+    by_content = (
+        select(product_tags.c.product_id, record_tags.c.record_id, product_tags.c.scope)
+        .join_from(product_tags, record_tags, product_tags.c.tag == record_tags.c.tag)
+        .where(*whose, record_tags.c.kind == kind, is_live(record_tags.c.record_id))
+    )
+    by_owner = (
+        select(product_tags.c.product_id, holdings.c.record_id, product_tags.c.scope)
+        .join_from(product_tags, file_tags, product_tags.c.tag == file_tags.c.tag)
+        .join(imports, imports.c.file_id == file_tags.c.file_id)
+        .join(holdings, holdings.c.import_id == imports.c.id)
+        .where(*whose, imports.c.kind == kind, LIVE)
+    )
+    return union_all(by_content, by_owner)
+
+
+_REACHED = reached(bindparam("kind"), product_tags.c.product_id == bindparam("product_id")).subquery()
 # "product" sorts after "group", so a record that reaches a product both ways is its own.
 _SERVING = (
-    select(record_tags.c.record_id, func.max(product_tags.c.scope).label("scope"))
-    .join_from(product_tags, record_tags, product_tags.c.tag == record_tags.c.tag)
-    .where(
-        product_tags.c.product_id == bindparam("product_id"),
-        product_tags.c.scope >= bindparam("widest"),
-        record_tags.c.kind == bindparam("kind"),
-    )
-    .group_by(record_tags.c.record_id)
-    .subquery()
+    select(_REACHED.c.record_id, func.max(_REACHED.c.scope).label("scope")).group_by(_REACHED.c.record_id).subquery()
 )
-OF_PRODUCT = (
-    select(records.c.body, records.c.origin, records.c.observed_at, _SERVING.c.scope)
-    .join_from(_SERVING, records, records.c.id == _SERVING.c.record_id)
-    .order_by(records.c.observed_at, records.c.id)
+_STORED = select(records.c.body, origin_of(records.c.id).label("origin"), records.c.observed_at).order_by(
+    records.c.observed_at, records.c.id
 )
+_OF_PRODUCT = _STORED.add_columns(_SERVING.c.scope).join_from(_SERVING, records, records.c.id == _SERVING.c.record_id)
 
 
 def of_product(connection: Connection, product_id: str, kind: EvidenceKind) -> Sequence[Stored]:
     """Its own records and those of its kind, oldest first."""
-    return connection.execute(OF_PRODUCT, {"product_id": product_id, "kind": kind, "widest": "group"}).all()
+    return connection.execute(_OF_PRODUCT, {"product_id": product_id, "kind": kind}).all()
 
 
-def mark_products_outdated(connection: Connection, record_ids: Collection[int]) -> None:
-    their_tags = select(record_tags.c.tag).where(record_tags.c.record_id.in_(record_ids))
-    products.mark_outdated(connection, select(product_tags.c.product_id).where(product_tags.c.tag.in_(their_tags)))
+def of_kind(connection: Connection, kind: EvidenceKind) -> Sequence[Row[str, str, datetime]]:
+    """The body, origin and time of every record of a kind, whoever's it is. Oldest first."""
+    held = select(holdings.c.record_id).join(imports).where(imports.c.kind == kind, LIVE)
+    return connection.execute(_STORED.where(records.c.id.in_(held))).all()

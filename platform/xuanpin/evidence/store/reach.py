@@ -1,0 +1,83 @@
+"""From evidence to the products that it serves: the way back from `records.reached`."""
+
+from collections.abc import Collection
+
+from sqlalchemy import ColumnElement, Connection, Select, Subquery, except_, func, select, union_all
+
+from xuanpin.evidence.store.files import IS_LATEST
+from xuanpin.evidence.store.records import is_live
+from xuanpin.evidence.tables import LIVE, file_tags, files, holdings, imports, record_tags, records
+from xuanpin.infra.batches import batches
+from xuanpin.products.tables import product_tags, products
+
+
+def _tags(some: Select[int]) -> Subquery:
+    """Each of these records with every tag that leads to it: its own, its files', and those of its note."""
+    chosen = some.subquery()
+    (record_id,) = chosen.c
+    other = records.alias()
+    theirs = select(record_id, other.c.id).join_from(chosen, records, records.c.id == record_id)
+    kin = union_all(
+        select(record_id.label("record_id"), record_id.label("kin")),
+        theirs.join(other, other.c.note_key == records.c.note_key).where(other.c.id != record_id, is_live(other.c.id)),
+        theirs.join(other, other.c.note_id == records.c.reply_to).where(is_live(other.c.id)),
+    ).cte()
+    by_content = select(kin.c.record_id, record_tags.c.tag).join_from(
+        kin, record_tags, record_tags.c.record_id == kin.c.kin
+    )
+    by_owner = (
+        select(kin.c.record_id, file_tags.c.tag)
+        .join_from(kin, holdings, holdings.c.record_id == kin.c.kin)
+        .join(imports, imports.c.id == holdings.c.import_id)
+        .join(file_tags, file_tags.c.file_id == imports.c.file_id)
+        .where(LIVE)
+    )
+    return union_all(by_content, by_owner).subquery()
+
+
+def _products(connection: Connection, *tags: Select[str]) -> dict[str, bool]:
+    query = select(products.c.id, products.c.archived).join_from(product_tags, products)
+    return dict(connection.execute(query.where(product_tags.c.tag.in_(union_all(*tags)))).all())
+
+
+def of_imports(connection: Connection, import_ids: Collection[int]) -> dict[str, bool]:
+    """The products that they serve, or would if they were live, and whether each is archived."""
+    found: dict[str, bool] = {}
+    for some in batches(import_ids):
+        held = _tags(select(holdings.c.record_id).where(holdings.c.import_id.in_(some)))
+        owners = select(file_tags.c.tag).join(imports, imports.c.file_id == file_tags.c.file_id)
+        found |= _products(connection, select(held.c.tag), owners.where(imports.c.id.in_(some), _holds_any()))
+    return found
+
+
+def _holds_any() -> ColumnElement[bool]:
+    return select(holdings.c.record_id).where(holdings.c.import_id == imports.c.id).exists()
+
+
+def of_notes(connection: Connection, note_keys: Collection[str]) -> list[str]:
+    held = _tags(select(records.c.id).where(records.c.note_key.in_(note_keys), is_live(records.c.id)))
+    return list(_products(connection, select(held.c.tag)))
+
+
+def of_tags(connection: Connection, tags: Collection[str]) -> set[str]:
+    return set(connection.scalars(select(product_tags.c.product_id).where(product_tags.c.tag.in_(tags))))
+
+
+def _unmatched(held: Select[int]) -> Subquery:
+    tagged = _tags(held)
+    matched = select(tagged.c.record_id).where(select(product_tags).where(product_tags.c.tag == tagged.c.tag).exists())
+    return except_(held, matched).subquery()
+
+
+def count_unmatched(connection: Connection, import_id: int) -> int:
+    """The import's records that serve no product."""
+    unmatched = _unmatched(select(holdings.c.record_id).where(holdings.c.import_id == import_id))
+    return connection.execute(select(func.count()).select_from(unmatched)).scalar_one()
+
+
+def files_with_unmatched(connection: Connection) -> list[int]:
+    """Newest first. A search brings much that is nobody's, and nobody is asked to place that."""
+    held = select(holdings.c.record_id).select_from(imports.join(files).join(holdings))
+    held = held.where(IS_LATEST, ~files.c.automatic)
+    query = held.with_only_columns(imports.c.file_id).where(holdings.c.record_id.in_(select(_unmatched(held))))
+    return sorted(connection.scalars(query.distinct()), reverse=True)
