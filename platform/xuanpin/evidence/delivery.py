@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from xuanpin import __version__
-from xuanpin.evidence.store.notes import key_of
+from xuanpin.evidence.store.notes import Span, key_of
 from xuanpin.infra.digest import digest
 from xuanpin.products import tags
 from xuanpin_contracts.base import Contract

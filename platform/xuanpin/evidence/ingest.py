@@ -161,13 +161,17 @@ def _publish(
     connection: Connection, new: Import, reading: Reading, delivery: Delivery, seen: _Seen, served: set[str]
 ) -> list[int]:
     """Adds the products that it brings to `served`, and gives the imports that nobody can want back."""
+    _record_coverage(connection, new, delivery, seen.span)
+    known = bool(files.live_imports(connection, new.file_id))
+    if known and delivery.searched and not seen.count:  # A quiet poll adds no row.
+        return [new.id]
     owner, rows = delivery.owner, seen.rows
     lone = rows[0] if len(rows) == 1 and isinstance(rows[0], Listing) else None
     made: list[Change] = []
     clashes: list[Problem] = []
     if rows and not (lone and lists.describes_another(connection, lone, owner)):
         made, clashes = lists.take_in(connection, rows, delivery)
-    if not files.live_imports(connection, new.file_id):  # Otherwise it may have been moved since.
+    if not known:  # Otherwise it may have been moved since.
         # In a list of products each row speaks for itself, whoever the file is said to belong to.
         owned = set() if rows and not lone else owner.tags()
         made += files.set_owner(connection, new.file_id, owned)
@@ -175,7 +179,6 @@ def _publish(
     replaced = _replaced(connection, new, delivery)
     states: dict[int, State] = {new.id: "live"}
     files.summarise(connection, new.id, seen.count, [*clashes, *reading.problems, *seen.problems()])
-    _record_coverage(connection, new, delivery, seen.span)
     products.mark_outdated(connection, served)
     served |= {change.name for change in made if change.subject == "product"}
     made += files.set_states(connection, states | dict.fromkeys(replaced, "replaced"))

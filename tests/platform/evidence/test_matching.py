@@ -120,8 +120,8 @@ def test_the_sellers_label_outlasts_a_new_import_and_a_new_classifier(shop):
 
 
 def test_a_note_dated_in_the_future_is_reported_and_undated(shop):
-    (file,) = give(shop, "notes.csv", [{"text": "很好用", "published_at": "2062-01-02 03:04"}], product="CUP-1").files
     give(shop, "sheet.csv", [CUP])
+    (file,) = give(shop, "notes.csv", [{"text": "很好用", "published_at": "2062-01-02 03:04"}], product="CUP-1").files
     assert file.problems
     assert [note.published_at for note in evidence_of(shop, "CUP-1").notes] == [None]
 

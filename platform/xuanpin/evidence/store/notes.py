@@ -205,7 +205,7 @@ def learn_keywords(connection: Connection, words: Iterable[str]) -> None:
     connection.execute(upsert(connection, keywords).on_conflict_do_nothing(), [{"word": word} for word in new])
     texts = select(_notes.c.id, _notes.c.folded_text).where(_notes.c.kind == "notes").order_by(_notes.c.id).limit(BATCH)
     last, mentions = 0, Mentions(new)
-    while page := connection.execute(texts.where(_notes.c.id > last)).tuples().all():
+    while page := connection.execute(texts.where(_notes.c.id > last)).all():
         mentions.tag(connection, page)
         last = page[-1][0]
 
