@@ -50,11 +50,13 @@ class StoredNotes(Contract):
 
 
 class StoredFile(StoredNotes):
+    id: int
     file: str
     kind: EvidenceKind
     format: str
     unmatched: int = Field(description="Records that serve no product yet")
     products: tuple[str, ...]
+    duplicate_of: str | None = Field(description="The stored file that has the very same content")
 
 
 class FailedFile(Contract):
@@ -81,7 +83,7 @@ def import_files(request: Request, new: Annotated[NewFiles, File()]) -> StoredFi
         )
     return StoredFiles(
         files=tuple(
-            StoredFile(**file.model_dump(exclude={"id", "problems"}), problems=_problems(file, language))
+            StoredFile(**file.model_dump(exclude={"problems"}), problems=_problems(file, language))
             for file in imported.files
         ),
         failures=tuple(FailedFile(file=f.file, message=Words(language)(f.message)) for f in imported.failures),

@@ -102,7 +102,7 @@ def test_the_sellers_words_win_and_a_blank_cell_causes_no_second_call(model, ope
     assert words() == chosen | {"group": (KIND, True), "keyword": (None, False)}
     edit_product(shop, "FAN-1", {"keyword": "凉风", "keyword_vn": "quạt"})
     assert words() == chosen | {"keyword_vn": ("quạt", False), "keyword": ("凉风", False)}
-    give(shop, "sheet.csv", [row | {"cost": 9, "price_th": 399}])
+    edit_product(shop, "FAN-1", {"keyword_vn": "", "cost": "9", "price_th": "399"})
     model.script("summary", faithful)
     report_on(shop, "FAN-1")
     assert words()["keyword_vn"] == (FAN_WORDS["vi"], True)
