@@ -28,6 +28,7 @@ class Prospect(Contract):
     deals: tuple[Deal, ...]
     units: int = Field(description="The quantity at hand: the test order's, or the reorder's")
     reorder: bool = False
+    on_sale: Remark | None = Field(None, description="Why no more is bought of a product that is selling already")
     demand: tuple[int, int, int] | None = Field(description="Low, likely and high sales in the first month")
     stock: int = 0
     earns: Decimal = Field(description="An order's profit before its goods")

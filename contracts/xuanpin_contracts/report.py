@@ -12,6 +12,7 @@ from xuanpin_contracts.evidence import Listing, Source
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.plan import Deal, Prospect
 from xuanpin_contracts.profit import Profit, ProfitPolicy
+from xuanpin_contracts.results import Result
 from xuanpin_contracts.sentiment import Sentiment
 
 Verdict = Literal["test", "check", "quote", "watch", "unknown", "reject", "stop"]
@@ -68,6 +69,7 @@ class Report(Contract):
     expected_units: ExpectedUnits | None = Field(None, description="What a newcomer might sell in the best market")
     bad_case: BadCase | None = None
     test_order: TrialOrder | None = None
+    results: tuple[Result, ...] = Field((), description="How it sells in each of the seller's shops")
     reasons: tuple[Remark, ...]
     warnings: tuple[Remark, ...] = ()
     missing: tuple[Remark, ...] = ()

@@ -1,7 +1,7 @@
 """One product's run: what it is given, and the five stages that the crew's agents perform."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from xuanpin_contracts.crisis import Adjustment
@@ -11,12 +11,15 @@ from xuanpin_contracts.evidence import Listing, Offer, RegionInterest, Sourced, 
 from xuanpin_contracts.product import Candidate, Quote
 from xuanpin_contracts.profit import OwnRates, Profit
 from xuanpin_contracts.report import Report, VerdictPolicy
+from xuanpin_contracts.results import Sales
 from xuanpin_contracts.sentiment import LabelledNote, SentimentFindings, SentimentPolicy
 from xuanpin_pipelines.plan.prospects import with_supply
 from xuanpin_pipelines.plan.suppliers import Supply
 from xuanpin_pipelines.profit.markets import assess_profit, markets_of, price_proposal
 from xuanpin_pipelines.profit.terms import Terms
 from xuanpin_pipelines.report.build import build_report
+from xuanpin_pipelines.results.assess import Setting, assess_results
+from xuanpin_pipelines.results.rates import learned_rates
 from xuanpin_pipelines.scrape.listing import assess_listing
 from xuanpin_pipelines.sentiment.summary import assess_sentiment
 from xuanpin_pipelines.trends.markets import assess_trends
@@ -35,6 +38,7 @@ class Evidence:
     """Those about its kind, which speak for it while it has none of its own."""
     own_rates: Sequence[OwnRates] = ()
     quotes: Sequence[Sourced[Quote]] = ()
+    sales: Sales = field(default_factory=Sales)
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,11 @@ class Stages:
 
     @property
     def _own_rates(self) -> Sequence[OwnRates]:
-        return self.evidence.own_rates
+        return (*self.evidence.own_rates, *learned_rates(self.evidence.sales, self.terms.cards, self.verdict_policy))
+
+    def _before_any_sale(self, card: str) -> Profit | None:
+        unsold = replace(self, evidence=replace(self.evidence, sales=Sales()))
+        return unsold.price(card, negative_ratio=None, baseline_ratio=None)
 
     def scrape(self) -> ListingFindings:
         return assess_listing(self.evidence.listings)
@@ -104,6 +112,15 @@ class Stages:
     def report(
         self, scraped: ListingFindings, trends: TrendFindings, heard: SentimentFindings, profit: ProfitFindings
     ) -> Report:
+        setting = Setting(
+            self.product,
+            profit,
+            self._before_any_sale,
+            self.adjustment,
+            self.terms.rates,
+            self.verdict_policy,
+            self.now.date(),
+        )
         report = build_report(
             self.product,
             scraped,
@@ -113,5 +130,6 @@ class Stages:
             policy=self.verdict_policy,
             now=self.now,
             adjustment=self.adjustment,
+            results=assess_results(self.evidence.sales, setting),
         )
         return with_supply(report, self.product, self.supply, self.terms)

@@ -115,6 +115,8 @@ def _not_for_buying(row: RankingRow) -> Remark | None:
         return remark("plan.out.outdated")
     if row.verdict != "test" or not prospect:
         return remark("plan.out.verdict", verdict=row.verdict, cause=row.reason)
+    if prospect.on_sale:
+        return prospect.on_sale
     return None if prospect.reorder or prospect.demand else remark("plan.out.no_demand")
 
 

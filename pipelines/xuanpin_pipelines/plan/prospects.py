@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.plan import Deal, Prospect
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.report import Report
@@ -23,7 +24,10 @@ def with_supply(report: Report, product: Candidate, supply: Supply, terms: Terms
 
 def _prospect(report: Report, product: Candidate, deals: Sequence[Deal], terms: Terms) -> Prospect | None:
     """None without a quote or a price."""
-    best, expected = report.profit, report.expected_units
+    reorders = [result for result in report.results if result.reorder_units]
+    selling = next((result for result in report.results if result.settled_units), None)
+    sold_on = (market for result in reorders for market in report.markets if market.card == result.shop)
+    best, expected = next(sold_on, report.profit), report.expected_units
     if not (deals and best and best.net_profit):
         return None
 
@@ -32,7 +36,7 @@ def _prospect(report: Report, product: Candidate, deals: Sequence[Deal], terms: 
         return round(local / best.exchange_rate, 4)
 
     launch = product.fixed_cost if not product.stock else None
-    return Prospect(
+    prospect = Prospect(
         card=best.card,
         deals=tuple(deals),
         units=report.test_order.quantity if report.test_order else product.moq or 1,
@@ -44,3 +48,9 @@ def _prospect(report: Report, product: Candidate, deals: Sequence[Deal], terms: 
         launch=round(terms.rates.convert(launch, "CNY").amount, 2) if launch else Decimal(0),
         max_cost=round(terms.rates.convert(best.max_cost, "CNY").amount, 4) if best.max_cost else Decimal(0),
     )
+    if reorders:
+        units = sum(result.reorder_units or 0 for result in reorders)
+        return prospect.model_copy(update={"reorder": True, "units": units, "launch": Decimal(0)})
+    if selling:
+        return prospect.model_copy(update={"on_sale": remark("result.on_sale", cause=selling.reasons[0])})
+    return prospect

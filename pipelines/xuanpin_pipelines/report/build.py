@@ -13,6 +13,7 @@ from xuanpin_contracts.money import Money
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.profit import Profit
 from xuanpin_contracts.report import Report, Stars, VerdictPolicy
+from xuanpin_contracts.results import Result
 from xuanpin_contracts.sentiment import SentimentFindings
 from xuanpin_pipelines.profit.inputs import exact, reserve_share
 from xuanpin_pipelines.report import ratings
@@ -33,6 +34,7 @@ def build_report(
     policy: VerdictPolicy,
     now: datetime,
     adjustment: Adjustment | None = None,
+    results: tuple[Result, ...] = (),
 ) -> Report:
     """A report with no version yet. With an adjustment it is a reassessment."""
     stages = (profit, sentiment, trends, listing)
@@ -67,6 +69,7 @@ def build_report(
         ),
         bad_case=profit.bad_case,
         test_order=profit.test_order if verdict == "test" else None,
+        results=results,
         reasons=reasons,
         warnings=_distinct(warning for stage in stages for warning in stage.warnings),
         missing=_distinct(gap for stage in stages for gap in stage.missing),

@@ -7,6 +7,7 @@ from xuanpin.locales.words import Words
 from xuanpin.render import evidence_sections, money_sections, rivals_section
 from xuanpin.render.answers import answers
 from xuanpin.render.page import VERDICT_TONES, Block, Bullets, Fact, Page, Paragraph, Section, score, stars
+from xuanpin.render.result_sections import results
 from xuanpin.render.supply_section import suppliers
 from xuanpin_contracts.base import Remark
 from xuanpin_contracts.report import Report
@@ -22,6 +23,7 @@ def report_page(report: Report, words: Words, today: date | None = None) -> Page
         "crisis": evidence_sections.crisis(report, words),
         "summary": _model_summary(report, words),
         "reasons": _bullets(cautions, words),
+        "results": results(report.results, words, today),
         "gates": money_sections.gates(report, words),
         "markets": money_sections.markets(report, words),
         "money": money_sections.money(report, words),

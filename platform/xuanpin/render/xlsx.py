@@ -1,4 +1,4 @@
-"""The workbook: ranking, markets, cost lines and complaints, written row by row in constant memory."""
+"""The workbook: ranking, markets, cost lines, complaints and results, written row by row in constant memory."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
@@ -10,6 +10,7 @@ from xuanpin.locales.words import Words
 from xuanpin.render.answers import quoted, verdict_tag
 from xuanpin.render.money_sections import GOODS_LINE, standing
 from xuanpin.render.page import Tag
+from xuanpin.render.result_sections import TONES, shop_label
 from xuanpin.render.text import plain
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.money import Money
@@ -72,6 +73,22 @@ SHEETS = {
         "quotes": (80, TEXT),
         "ask_supplier": (60, TEXT),
     },
+    "results": {
+        **PRODUCT,
+        "shop": (22, TEXT),
+        "decision": (11, TEXT),
+        "units_sold": (11, WHOLE),
+        "units_settled": (12, WHOLE),
+        "currency": (10, TEXT),
+        "paid_out": (16, MONEY),
+        "earned": (16, MONEY),
+        "margin": (11, PERCENT),
+        "reorder_units": (12, WHOLE),
+        "reorder_by": (13, TEXT),
+        "reprice_to": (13, MONEY),
+        "reason": (70, TEXT),
+        "miss": (70, TEXT),
+    },
 }
 
 
@@ -80,12 +97,13 @@ def workbook(stream: IO[bytes], reports: Iterable[Report], language: Language, t
     words = Words(language, timezone)
     with Workbook(stream, {"constant_memory": True}) as book:
         sheets = [Sheet(book, words(f"sheet.{name}"), columns, words) for name, columns in SHEETS.items()]
-        ranking, markets, cost_lines, complaints = sheets
+        ranking, markets, cost_lines, complaints, results = sheets
         for rank, report in enumerate(reports, 1):
             ranking.add(report, [_ranking_row(rank, report, words)])
             markets.add(report, (_market_row(report, market, words) for market in report.markets))
             cost_lines.add(report, _cost_rows(report, words))
             complaints.add(report, _complaint_rows(report, words))
+            results.add(report, _result_rows(report, words))
         for sheet in sheets:
             sheet.finish()
 
@@ -201,3 +219,22 @@ def _complaint_rows(report: Report, words: Words) -> Iterator[list[Value]]:
     for complaint in sentiment.top_complaints:
         quotes = " / ".join(complaint.quotes)
         yield [about, words.name("topic", complaint.topic), complaint.count, quotes, words(complaint.question)]
+
+
+def _result_rows(report: Report, words: Words) -> Iterator[list[Value]]:
+    for result in report.results:
+        yield [
+            shop_label(result.shop, words),
+            Tag(words(f"decision.{result.decision}"), TONES[result.decision]),
+            result.units,
+            result.settled_units,
+            result.payout.currency,
+            result.payout.amount,
+            _amount(result.net_profit),
+            result.margin,
+            result.reorder_units,
+            result.reorder_by and str(result.reorder_by),
+            _amount(result.reprice_to),
+            " ".join(map(words, result.reasons)),
+            result.miss and words(result.miss),
+        ]

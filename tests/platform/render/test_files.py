@@ -105,7 +105,7 @@ def test_a_long_run_holds_few_reports_says_what_it_left_out_and_keeps_a_crisis(t
 def test_the_workbook_has_real_numbers_formats_filters_and_a_frozen_header(tmp_path):
     quoted = report(cup(product_id="00123456789012345678"), sentiment=notes())
     book = openpyxl.load_workbook(write(tmp_path, [quoted, report(cup(None), amazon=listing())], "zh")[1])
-    assert book.sheetnames == ["排名", "各市场", "成本明细", "吐槽"]
+    assert book.sheetnames == ["排名", "各市场", "成本明细", "吐槽", "销售复盘"]
     assert all(sheet.freeze_panes == "C2" and sheet.auto_filter.ref == sheet.dimensions for sheet in book)
     first, second = (dict(zip([cell.value for cell in book["排名"][1]], book["排名"][n], strict=True)) for n in (2, 3))
     assert first["商品编号"].value == "00123456789012345678"

@@ -14,6 +14,7 @@ from xuanpin_pipelines.files.options import MAX_CELLS
 from xuanpin_pipelines.files.values.amounts import spell
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # The stream that a locked XLSX file is kept in.
 
 
 def is_workbook(data: bytes) -> bool:
@@ -22,6 +23,8 @@ def is_workbook(data: bytes) -> bool:
 
 def read_workbook(data: bytes) -> dict[str, list[list[str]]]:
     """The rows of each visible sheet, by its name."""
+    if data.startswith(_COMPOUND_FILE) and _ENCRYPTED in data:
+        raise BadInput("statement.locked")
     with _damage_named():
         surveys = survey(data) if data.startswith(_ZIP) else {}
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))

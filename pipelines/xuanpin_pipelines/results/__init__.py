@@ -1,0 +1,1 @@
+"""From the rows of orders and statements to accounts, learned rates and a decision."""
