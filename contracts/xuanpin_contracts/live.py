@@ -1,5 +1,6 @@
 """The settings of the live sources, and what a poll gives."""
 
+from ipaddress import ip_address
 from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, SecretStr
@@ -16,7 +17,15 @@ PerMinute = Annotated[float, Field(ge=0.1, le=60_000)]
 Hours = Annotated[float, Field(ge=0, le=24 * 365)]
 
 
+def is_loopback(host: str | None) -> bool:
+    try:
+        return host == "localhost" or ip_address(host or "").is_loopback
+    except ValueError:
+        return False
+
+
 class LiveSettings(Contract):
+    offline: bool = Field(False, description="Fetch no source, and send nothing off this machine")
     keepa_api_key: SecretStr | None = Field(None, description="Amazon listings with their history, from Keepa")
     serpapi_api_key: SecretStr | None = Field(None, description="Google Trends, from SerpApi")
     tikhub_api_key: SecretStr | None = Field(None, description="Xiaohongshu notes and comments, from TikHub")

@@ -13,7 +13,7 @@ import httpx
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.errors import BadInput, OutOfTime, SourceFailed
-from xuanpin_contracts.live import Fault, LiveSettings, NothingFound
+from xuanpin_contracts.live import Fault, LiveSettings, NothingFound, is_loopback
 from xuanpin_pipelines.connectors.service import NOT_UNDERSTOOD, Service
 from xuanpin_pipelines.connectors.wire import Reply, Wire
 
@@ -81,6 +81,8 @@ class Http:
 
     def attempt(self, service: Service, request: httpx.Request, read: Read[T], deadline: Deadline) -> T:
         """One try, for a caller that keeps its own pace and retries across processes, as the outbox does."""
+        if self.settings.offline and not is_loopback(request.url.host):
+            raise Fault(remark("source.offline"), "later")
         reply = self._wire.send(request, service.seconds or self.settings.source_timeout_seconds, deadline)
         reply = replace(reply, document=service.without_key(reply.document))
         if reply.status != httpx.codes.OK and (fault := service.fault_of(service, reply)):

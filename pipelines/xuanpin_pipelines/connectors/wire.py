@@ -6,7 +6,6 @@ cancelled at any moment. And a Throttler has no lock, so it must stay on one loo
 
 import asyncio
 import logging
-import re
 import threading
 import time
 from collections.abc import Coroutine, Mapping
@@ -21,7 +20,7 @@ from pydantic_core import from_json
 
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.deadline import Deadline
-from xuanpin_contracts.live import Fault
+from xuanpin_contracts.live import Fault, is_loopback
 
 T = TypeVar("T")
 
@@ -50,11 +49,6 @@ class Reply:
             return float(value) if value.isdecimal() else max(0, parsedate_to_datetime(value).timestamp() - time.time())
         except (ValueError, TypeError, OverflowError):
             return 0
-
-
-def is_local(url: httpx.URL) -> bool:
-    """Such an address is called directly: a system proxy would not find a model or a relay on this machine."""
-    return bool(re.fullmatch(r"localhost|::1|127(\.\d+){3}", url.host))
 
 
 def _from_another_thread(record: logging.LogRecord) -> bool:
@@ -111,7 +105,8 @@ class Wire:
 
     async def _exchange(self, request: httpx.Request) -> Reply | Fault:
         """A fault is returned, so that httpx's error is not chained to it."""
-        local = is_local(request.url)
+        # Such an address is called directly: a system proxy would not find a model or a relay on this machine.
+        local = is_loopback(request.url.host)
         try:
             if local not in self._clients:
                 direct = httpx.AsyncHTTPTransport() if local else None

@@ -17,6 +17,7 @@ from xuanpin.alerts.message import Message
 from xuanpin.alerts.store import Alert, Line
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
+from xuanpin.infra.standby import on_standby
 from xuanpin.locales.words import Words
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.live import Fault
@@ -49,11 +50,13 @@ def due(ctx: AppContext) -> list[Due]:
             line, alert = alerts.line(connection, channel.name), alerts.first_waiting(connection, channel.name)
         if alert and max(_free_at(channel, line, now), alert.retry_at or now) <= now:
             found.append(Due(channel.name, f"{alert.message.id}-{line.turn}"))
-    return found
+    return [] if found and on_standby(ctx) else found
 
 
 def deliver(ctx: AppContext, channel: str, reply_seconds: float = REPLY_SECONDS) -> Remark | None:
     """Sends what is due on the channel, and gives the last failure, if there was one."""
+    if on_standby(ctx):
+        return remark("standby.notice")
     target = channels(ctx.settings).get(channel)
     cause, until = None, datetime.now(UTC) + timedelta(seconds=ROUND_SECONDS)
     while target and datetime.now(UTC) < until:

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from xuanpin.cli.app import AsJson, app
 from xuanpin.cli.terminal import Terminal, terminal
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
 
 if TYPE_CHECKING:
@@ -28,9 +29,12 @@ def alerts(
     """Show the alert channels, and what was sent. 查看提醒渠道和发送记录。"""
     with terminal() as term:
         from xuanpin.alerts import service as status
+        from xuanpin.infra.standby import on_standby
 
         if (test or send) and not status.channel_states(term.ctx):
             raise BadInput("cli.no_channel")
+        if on_standby(term.ctx) and not send:
+            term.warn(remark("standby.notice"))
         tested = status.send_test(term.ctx) if test else {}
         if send and (waiting := sum(state.waiting for state in status.channel_states(term.ctx))):
             term.tell("cli.sending_alerts", waiting=waiting)

@@ -58,9 +58,12 @@ def worker() -> None:
 def _until_stopped(term: Terminal) -> Iterator["AppContext"]:
     """Not `term.ctx`, whose parting try at the alerts would be cut off and leave their channels marked as busy."""
     from xuanpin.infra.context import AppContext
+    from xuanpin.infra.standby import on_standby
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with closing(AppContext(term.settings)) as ctx, suppress(KeyboardInterrupt):
+        if on_standby(ctx):
+            term.warn(remark("standby.notice"))
         yield ctx
 
 

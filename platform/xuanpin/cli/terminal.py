@@ -95,6 +95,12 @@ class Terminal:
         label = self.words(code)
         return track(items, label, total, console=self.err, transient=True, disable=not self.err.is_terminal)
 
+    def warn_of_misspelt_variables(self) -> None:
+        from xuanpin.infra.settings import unknown_variables
+
+        for notice in unknown_variables().values():
+            self.warn(notice)
+
     def send_alerts(self) -> None:
         """One brief try at what this command queued, since no server may be running. A failure is only a warning."""
         if "ctx" not in vars(self):
@@ -137,6 +143,7 @@ def terminal() -> Iterator[Terminal]:
     try:
         with redirect_stdout(sys.stderr):
             try:
+                term.warn_of_misspelt_variables()
                 yield term
             except Exception:
                 term.send_alerts()  # What was stored before the failure still deserves its alert.

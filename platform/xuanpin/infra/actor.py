@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+OWNER, WORKER = "owner", "worker"
+"""The holder of the shop's own key, and the jobs."""
+
 _ACTOR: ContextVar[str | None] = ContextVar("actor", default=None)
 
 

@@ -17,7 +17,7 @@ from xuanpin_contracts.errors import OutOfTime, SourceFailed
 from xuanpin_contracts.live import LiveSettings, NothingFound
 from xuanpin_contracts.model import ModelFailed, ModelSettings, ReplyRefused
 
-_SETUP = ("offline", *LiveSettings.model_fields, *ModelSettings.model_fields)
+_SETUP = (*LiveSettings.model_fields, *ModelSettings.model_fields)
 _AFTER_NONSENSE = timedelta(days=1)
 _AFTER_PUTTING_OFF = timedelta(minutes=1)
 

@@ -7,10 +7,10 @@ from typing import Any, Self
 
 from xuanpin.infra import attempts
 from xuanpin.infra.attempts import Attempt
-from xuanpin.infra.database import Database
+from xuanpin.infra.database import Database, keep_private
 from xuanpin.infra.outbound import Outbound
 from xuanpin.infra.schema import migrate
-from xuanpin.infra.settings import Settings, load_settings
+from xuanpin.infra.settings import FILE_NAME, Settings, load_settings
 from xuanpin_contracts.crisis import Usage
 from xuanpin_contracts.errors import StoreFailed
 from xuanpin_contracts.model import ChatModel
@@ -28,8 +28,8 @@ class AppContext:
             settings.home.mkdir(parents=True, exist_ok=True, mode=0o700)
         except OSError as error:
             raise StoreFailed("error.cannot_make_home", home=settings.home, cause=error.strerror) from error
-        url = settings.database_url
-        self.database = Database(url.get_secret_value() if url else f"sqlite:///{settings.home / 'xuanpin.db'}")
+        keep_private(settings.home / FILE_NAME)
+        self.database = Database(settings.database_address)
         migrate(self.database)
         self._terms: tuple[object, Terms] | None = None
         self._rates: tuple[float, Attempt | None] | None = None
@@ -65,9 +65,9 @@ class AppContext:
             return self._rates[1]
 
     def model(self, most: Usage | None = None) -> ChatModel | None:
-        """A fresh allowance, by default that of one negotiation. None when no model is set."""
+        """A fresh allowance, by default that of one negotiation. None when no model is in use."""
         settings = self.settings
-        if not settings.model:
+        if not settings.uses_model:
             return None
         from xuanpin.infra.allowance import Allowance  # Brings httpx, which most commands do not need.
 

@@ -4,15 +4,18 @@ import sqlite3
 import threading
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 
-from sqlalchemy import Connection, Table, create_engine, event, func, make_url, select
+from sqlalchemy import Connection, Engine, Table, create_engine, event, func, make_url, select
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
 
 from xuanpin_contracts.errors import StoreFailed
 
 _NEWS = "news"
+_READ_ONLY_TRANSACTION = "25006"
 _SQLITE_FAILURES = {
     sqlite3.SQLITE_FULL: "full",
     sqlite3.SQLITE_IOERR: "io",
@@ -30,11 +33,29 @@ def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+@event.listens_for(Engine, "handle_error")
+def _read_only_is_an_outage(context: ExceptionContext) -> None:
+    """As during a failover. DBOS, whose engines this covers too, then waits as we do, and both connect afresh."""
+    if getattr(context.original_exception, "sqlstate", None) == _READ_ONLY_TRANSACTION:
+        context.is_disconnect = True
+
+
+def keep_private(path: Path) -> None:
+    """Takes away what others may do with a file, if it is there and is ours."""
+    with suppress(OSError):
+        if (mode := path.stat().st_mode) & 0o077:
+            path.chmod(mode & 0o700)
+
+
 class Database:
     def __init__(self, url: str, lock_wait_seconds: float = 30) -> None:
         self.url = make_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         if self.is_sqlite:
+            with suppress(OSError):
+                Path(str(self.url.database)).touch(0o600, exist_ok=False)
+            for ending in ("", "-wal", "-shm"):
+                keep_private(Path(f"{self.url.database}{ending}"))
             self.engine = create_engine(
                 self.url,
                 connect_args={"timeout": lock_wait_seconds},
@@ -79,7 +100,7 @@ class Database:
         """None for a fault in our own SQL."""
         if self.is_sqlite:
             cause = _SQLITE_FAILURES.get(getattr(error.orig, "sqlite_errorcode", 0) & 0xFF)
-        elif isinstance(error, OperationalError | InterfaceError):
+        elif isinstance(error, OperationalError | InterfaceError) or error.connection_invalidated:
             cause = str(error.orig).partition("\n")[0]
         else:
             cause = None

@@ -4,6 +4,7 @@ import base64
 import os
 import re
 import tomllib
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -13,16 +14,16 @@ from platformdirs import user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
-from xuanpin_contracts.base import CommaSeparated, Contract, Language
+from xuanpin_contracts.base import CommaSeparated, Contract, Language, Remark, remark
 from xuanpin_contracts.crisis import CrisisPolicy
 from xuanpin_contracts.errors import BadInput
-from xuanpin_contracts.live import LiveSettings
+from xuanpin_contracts.live import LiveSettings, is_loopback
 from xuanpin_contracts.model import ModelSettings
 from xuanpin_contracts.report import VerdictPolicy
 from xuanpin_contracts.sentiment import SentimentPolicy
 
 FILE_NAME = "xuanpin.toml"
-SHORTEST_KEY = 16
+SHORTEST_KEY, FEWEST_DIFFERENT = 16, 6
 
 
 class ApiSettings(Contract):
@@ -34,13 +35,19 @@ class ApiSettings(Contract):
     @classmethod
     def _usable_key(cls, key: SecretStr | None) -> SecretStr | None:
         if key is not None and not is_usable_key(key.get_secret_value()):
-            raise ValueError(f"must be at least {SHORTEST_KEY} ASCII characters, with no spaces")
+            raise ValueError(
+                f"must be at least {SHORTEST_KEY} ASCII characters, {FEWEST_DIFFERENT} different, no spaces"
+            )
         return key
 
 
 def is_usable_key(key: str) -> bool:
-    """Too long to guess, and fit to be sent in a header."""
-    return len(key) >= SHORTEST_KEY and all("!" <= character <= "~" for character in key)
+    """Too long and varied to guess, and fit to be sent in a header."""
+    return (
+        len(key) >= SHORTEST_KEY
+        and len(set(key)) >= FEWEST_DIFFERENT
+        and all("!" <= character <= "~" for character in key)
+    )
 
 
 class JobSettings(Contract):
@@ -144,7 +151,6 @@ class Settings(
 ):
     home: Path = Field(description="The folder of the database, this file and your rate cards; a variable only")
     database_url: SecretStr | None = Field(None, description="A PostgreSQL address; without it, SQLite in the home")
-    offline: bool = Field(False, description="Fetch no source. Models and alert channels are still used")
     lang: Language = Field("zh", description="The language of reports and messages")
     timezone: str = Field("Asia/Shanghai", description="For showing times, and for reading those that name no zone")
     excluded_brands: Annotated[tuple[str, ...], CommaSeparated] = Field(
@@ -154,10 +160,24 @@ class Settings(
     threads: int = Field(8, ge=1, le=64, description="Products analysed at once, with a model or a paid source")
 
     @property
+    def database_address(self) -> str:
+        return self.database_url.get_secret_value() if self.database_url else f"sqlite:///{self.home / 'xuanpin.db'}"
+
+    def may_call(self, address: str) -> bool:
+        try:
+            return not self.offline or is_loopback(urlsplit(address).hostname)
+        except ValueError:
+            return False
+
+    @property
+    def uses_model(self) -> bool:
+        return bool(self.model and self.may_call(self.model_base_url or ""))
+
+    @property
     def products_at_once(self) -> int:
         """With nothing to wait for, more threads would only slow each other, the pages and the crises."""
         paid_source = self.keepa_api_key or self.serpapi_api_key or self.tikhub_api_key
-        return self.threads if self.model or (paid_source and not self.offline) else min(self.threads, 2)
+        return self.threads if self.uses_model or (paid_source and not self.offline) else min(self.threads, 2)
 
     @field_validator("timezone")
     @classmethod
@@ -185,6 +205,20 @@ class _Environment(BaseSettings, Settings):
     model_config = SettingsConfigDict(env_prefix="XUANPIN_", env_ignore_empty=True, enable_decoding=False)
 
 
+def unknown_variables() -> dict[str, Remark]:
+    """One that is misspelt would otherwise leave its setting at the default, unnoticed."""
+    given = {name: name.lower().removeprefix("xuanpin_") for name in os.environ if name.upper().startswith("XUANPIN_")}
+    return {
+        variable: remark("setting.unknown", name=variable, nearest=f"XUANPIN_{_nearest(name).upper()}")
+        for variable, name in sorted(given.items())
+        if name not in (*Settings.model_fields, "debug")
+    }
+
+
+def _nearest(name: str) -> str:
+    return get_close_matches(name, Settings.model_fields, n=1, cutoff=0)[0]
+
+
 def load_settings(home: Path | None = None, **overrides: Any) -> Settings:
     home = (
         Path(home or os.environ.get("XUANPIN_HOME") or user_data_path("xuanpin", appauthor=False))
@@ -201,6 +235,8 @@ def load_settings(home: Path | None = None, **overrides: Any) -> Settings:
             | {"home": home}
         )
     except ValidationError as error:
+        if name := next((str(f["loc"][0]) for f in error.errors() if f["type"] == "extra_forbidden"), None):
+            raise BadInput("setting.unknown_in_file", path=path, name=name, nearest=_nearest(name)) from None
         # The value is left out: it may be a key.
         faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
         raise BadInput("error.bad_setting", path=path, faults=faults) from None

@@ -1,4 +1,4 @@
-"""What belongs to no feature: calls to outside services and their cost, idempotency keys, sessions and workers."""
+"""What belongs to no feature: calls to outside services and their cost, idempotency keys, sessions, workers."""
 
 from sqlalchemy import BigInteger, Column, Date, Integer, Table, Text
 
@@ -52,3 +52,6 @@ workers = Table(
     Column("id", Name, primary_key=True),
     Column("alive_until", Instant, nullable=False),
 )
+
+standby = Table("xp_standby", metadata, Column("id", Integer, primary_key=True, autoincrement=False))
+"""Has a row from a restore until the seller says that this copy is the live one."""

@@ -63,7 +63,7 @@ def stage(name: str) -> Iterator[None]:
 @contextmanager
 def exporting_spans(settings: "Settings") -> Iterator[None]:
     """Sends this process's spans to `traces_url`, if that is set."""
-    if not settings.traces_url:
+    if not (settings.traces_url and settings.may_call(settings.traces_url.get_secret_value())):
         yield
         return
     from opentelemetry.exporter.otlp.proto.http.trace_exporter import OTLPSpanExporter

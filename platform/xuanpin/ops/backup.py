@@ -1,15 +1,18 @@
 """Saving a whole shop, also while its server runs."""
 
 import os
+import re
 import tomllib
+from contextlib import closing
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import tomli_w
 from pydantic_core import to_json
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, Table, make_url
 
 from xuanpin import __version__
 from xuanpin.evidence.loading import printable
@@ -19,7 +22,21 @@ from xuanpin.infra.settings import FILE_NAME, Settings
 from xuanpin.ops import dump as snapshot
 from xuanpin.ops.backup_file import FORMAT, MANIFEST, Manifest, SavedTable, file_member, table_member
 from xuanpin_contracts.errors import BadInput
-from xuanpin_pipelines.profit.terms import GATES_FILE, RATES_FILE, card_files
+from xuanpin_pipelines.profit.terms import GATES_FILE, GOODS_FILE, RATES_FILE, card_files
+
+_LOGIN = re.compile(r"\w+://[^/]*@")
+
+
+def back_up_shop(settings: Settings, path: Path) -> Manifest:
+    """Takes settings and not a shop, since opening a mistyped home would make an empty one there."""
+    url = make_url(settings.database_address)
+    if url.get_backend_name() != "sqlite" or Path(str(url.database)).is_file():
+        with closing(AppContext(settings)) as ctx:
+            with ctx.database.read() as connection:
+                holds_data = snapshot.holds_data(connection)
+            if holds_data:
+                return back_up(ctx, path)
+    raise BadInput("error.nothing_to_back_up", place=printable(Path(str(url.database))))
 
 
 def back_up(ctx: AppContext, path: Path) -> Manifest:
@@ -40,7 +57,9 @@ def back_up(ctx: AppContext, path: Path) -> Manifest:
 
 
 def _write(ctx: AppContext, stream: IO[bytes]) -> Manifest:
-    files = _own_files(ctx.settings.home)
+    files, left_out = _own_files(ctx.settings.home), list[str]()
+    if FILE_NAME in files:
+        files[FILE_NAME], left_out = without_keys(files[FILE_NAME])
     with ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive, snapshot.frozen(ctx.database) as connection:
         created_at = datetime.now(UTC)
         tables = {table.name: _write_table(archive, connection, table) for table in snapshot.data_tables(connection)}
@@ -53,7 +72,7 @@ def _write(ctx: AppContext, stream: IO[bytes]) -> Manifest:
             created_at=created_at,
             tables=tables,
             files=tuple(files),
-            secrets=_secrets_in(files.get(FILE_NAME, b"")),
+            left_out=tuple(left_out),
         )
         archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
     return manifest
@@ -62,17 +81,20 @@ def _write(ctx: AppContext, stream: IO[bytes]) -> Manifest:
 def _write_table(archive: ZipFile, connection: Connection, table: Table) -> SavedTable:
     count = 0
     with archive.open(table_member(table.name), "w", force_zip64=True) as lines:
-        for row in snapshot.read_rows(connection, table):
+        for row in () if table.name in snapshot.NOT_CARRIED_OVER else snapshot.read_rows(connection, table):
             lines.write(to_json(row) + b"\n")
             count += 1
     return SavedTable(columns=tuple(table.c.keys()), rows=count)
 
 
 def _own_files(home: Path) -> dict[str, bytes]:
-    paths = [home / FILE_NAME, home / GATES_FILE, home / RATES_FILE, *card_files(home).values()]
+    paths = [home / FILE_NAME, home / GATES_FILE, home / GOODS_FILE, home / RATES_FILE, *card_files(home).values()]
     return {path.relative_to(home).as_posix(): path.read_bytes() for path in paths if path.is_file()}
 
 
-def _secrets_in(settings_file: bytes) -> tuple[str, ...]:
-    given = {name.lower() for name, value in tomllib.loads(settings_file.decode("utf-8-sig")).items() if value}
-    return tuple(name for name, f in Settings.model_fields.items() if name in given and "Secret" in str(f.annotation))
+def without_keys(settings_file: bytes) -> tuple[bytes, list[str]]:
+    """The file, and the settings taken out of it. Its comments go too, since one may hold an earlier key."""
+    given = {name.lower(): value for name, value in tomllib.loads(settings_file.decode("utf-8-sig")).items()}
+    open_fields = [name for name, field in Settings.model_fields.items() if "Secret" not in str(field.annotation)]
+    kept = {name: value for name, value in given.items() if name in open_fields and not _LOGIN.match(str(value))}
+    return tomli_w.dumps(kept).encode(), sorted(given.keys() - kept.keys())

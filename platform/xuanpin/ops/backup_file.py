@@ -25,7 +25,7 @@ MAX_PART_BYTES = 64 * 2**20
 
 HomeFile = Annotated[
     str,
-    Field(pattern=r"^((xuanpin|gates|exchange-rates)\.toml|cards/[^./\\:\x00][^/\\:\x00]{0,200}\.(?i:toml))$"),
+    Field(pattern=r"^((xuanpin|gates|goods|exchange-rates)\.toml|cards/[^./\\:\x00][^/\\:\x00]{0,200}\.(?i:toml))$"),
 ]
 
 
@@ -41,7 +41,8 @@ class Manifest(Contract):
     created_at: AwareDatetime
     tables: dict[str, SavedTable]
     files: tuple[HomeFile, ...]
-    secrets: tuple[str, ...] = Field(description="The keys and secret addresses that the saved settings file sets")
+    secrets: tuple[str, ...] = Field((), description="The keys that the saved settings file sets: only 0.1.0 saved any")
+    left_out: tuple[str, ...] = Field((), description="The keys and secret addresses taken out of the settings file")
 
 
 def table_member(name: str) -> str:

@@ -1,6 +1,5 @@
 """Checks a shop's set-up. It fetches nothing, and sends nothing unless asked."""
 
-import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
@@ -17,8 +16,10 @@ from xuanpin.infra import workers
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.failures import explain
 from xuanpin.infra.outbound import MODEL
-from xuanpin.infra.settings import Settings, load_settings
+from xuanpin.infra.settings import Settings, load_settings, unknown_variables
+from xuanpin.infra.standby import on_standby
 from xuanpin.ops import dump as snapshot
+from xuanpin.ops.mending import damaged_reports, mend_report
 from xuanpin.ops.sources import SourceState, source_states
 from xuanpin.products.service import product_ids
 from xuanpin.products.terms import list_terms
@@ -45,7 +46,7 @@ class Finding(Contract):
 Result = tuple[str | None, Status, Remark]
 
 
-def examine(*, send_tests: bool = False) -> Iterator[Finding]:
+def examine(*, send_tests: bool = False, mend: bool = False) -> Iterator[Finding]:
     """A check that fails does not stop the others, unless they need what it checks."""
     try:
         settings = load_settings()
@@ -64,6 +65,7 @@ def examine(*, send_tests: bool = False) -> Iterator[Finding]:
         return
     with closing(ctx):
         yield from _run("database", partial(_database, ctx))
+        yield from _run("reports", partial(_reports, ctx, mend))
         yield from _run("terms", partial(_terms, ctx))
         yield from _run("source", lambda: (_source(settings, state) for state in source_states(ctx)))
         yield from _run("workers", partial(_workers, ctx))
@@ -88,9 +90,7 @@ def _result(status: Status, code: str, subject: str | None = None, /, **params: 
 
 def _settings(settings: Settings) -> Iterator[Result]:
     yield _result("ok", "settings", markets=settings.markets, zone=settings.timezone)
-    known = {f"XUANPIN_{name.upper()}" for name in (*Settings.model_fields, "debug")}
-    for name in sorted(name for name in os.environ if name.startswith("XUANPIN_") and name not in known):
-        yield _result("warning", "unknown_setting", name)
+    yield from ((name, "warning", notice) for name, notice in unknown_variables().items())
 
 
 def _home(settings: Settings) -> Iterator[Result]:
@@ -124,6 +124,17 @@ def _database(ctx: AppContext) -> Iterator[Result]:
     yield _result("ok", "database", name=name, count=count)
 
 
+def _reports(ctx: AppContext, mend: bool) -> Iterator[Result]:
+    for product_id, number, is_latest in list(damaged_reports(ctx)):
+        if not is_latest:
+            yield _result("warning", "damaged_version", product_id, version=number)
+        elif mend:
+            mend_report(ctx, product_id)
+            yield _result("ok", "mended", product_id)
+        else:
+            yield _result("failed", "damaged_report", product_id, version=number)
+
+
 def _terms(ctx: AppContext) -> Iterator[Result]:
     settings = ctx.settings
     every = list_terms(ctx.terms(), settings.home, settings, datetime.now(ZoneInfo(settings.timezone)).date())
@@ -139,7 +150,7 @@ def _source(settings: Settings, state: SourceState) -> Result:
     """A source that is down costs a report some evidence, and no more, so it is only a warning."""
     name, calls, cap = state.name, state.calls_today or 0, state.daily_cap
     if not state.configured:
-        if settings.offline and name != MODEL:
+        if settings.offline and (name != MODEL or settings.model):
             return _result("off", "offline", name)
         return _result("off", "not_in_use", name)
     if error := state.last_error:
@@ -155,6 +166,8 @@ def _workers(ctx: AppContext) -> Iterator[Result]:
     with ctx.database.read() as connection:
         count = len(workers.alive(connection))
         waiting = runs.open_batches(connection) or awaiting_reassessment(ctx)
+    if on_standby(ctx):
+        yield None, "warning", remark("standby.notice")
     if count:
         yield _result("ok", "workers", count=count)
     elif waiting or list_schedules(ctx):

@@ -13,10 +13,12 @@ from sqlalchemy import Connection, Date, DateTime, LargeBinary, MetaData, Table,
 
 from xuanpin.infra.database import Database
 from xuanpin.infra.schema import VERSION_TABLE
-from xuanpin.infra.tables import workers
+from xuanpin.infra.tables import sessions, standby, workers
 
 PREFIX = "xp_"
 BATCH = 500
+NOT_CARRIED_OVER = (sessions.name, standby.name)
+"""Their rows are neither saved nor restored: a session that has ended since must not come back."""
 
 _WHAT_A_SELLER_PUTS_IN = ("xp_products", "xp_files", "xp_schedules")
 _FROM_JSON: dict[type, Callable[[str], object]] = {

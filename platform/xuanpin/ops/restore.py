@@ -1,6 +1,7 @@
 """Putting a backup into a shop, on either database: all of it or nothing."""
 
 import sqlite3
+from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
@@ -16,7 +17,9 @@ from xuanpin.infra import schema, workers
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
 from xuanpin.infra.settings import FILE_NAME, Settings
+from xuanpin.infra.standby import set_standby
 from xuanpin.ops import dump as snapshot
+from xuanpin.ops.backup import back_up, without_keys
 from xuanpin.ops.backup_file import BackupFile, Manifest, damaged, open_backup
 from xuanpin_contracts.errors import BadInput
 
@@ -28,9 +31,11 @@ class Restored(NamedTuple):
     settings_aside: Path | None
     """Where the saved settings are, if they were not put to use."""
     damaged_aside: Path | None
+    replaced: Path | None
+    """A backup of what the shop held before."""
 
 
-def restore(settings: Settings, path: Path, *, replace: bool = False) -> Restored:
+def restore(settings: Settings, path: Path, *, replace: bool = False, live: bool = False) -> Restored:
     """Takes settings and not a shop, since the database may be too damaged to open."""
     with open_backup(path) as backup:
         files = _files_to_write(backup, settings.home)
@@ -41,21 +46,30 @@ def restore(settings: Settings, path: Path, *, replace: bool = False) -> Restore
             ctx.database.write() as connection,
         ):
             take_turns(connection, "schema")
-            _check_target(connection, settings.home, files, replace)
+            replaced = _keep_a_copy(ctx) if _replaces_data(connection, settings.home, files, replace) else None
             try:
                 _load(connection, backup)
             except (CommandError, DataError, IntegrityError, LookupError, TypeError, ValueError) as error:
                 raise damaged(path) from error
+            set_standby(connection, not live)
     aside = settings.home / SETTINGS_SET_ASIDE if SETTINGS_SET_ASIDE in files else None
-    return Restored(backup.manifest, aside, damaged_aside)
+    return Restored(backup.manifest, aside, damaged_aside, replaced)
 
 
-def _check_target(connection: Connection, home: Path, files: Mapping[str, bytes], replace: bool) -> None:
+def _replaces_data(connection: Connection, home: Path, files: Mapping[str, bytes], replace: bool) -> bool:
     if workers.alive(connection):
         raise BadInput("error.workers_running")
     overwrites = any((home / name).exists() for name in files if name != SETTINGS_SET_ASIDE)
-    if not replace and (overwrites or snapshot.holds_data(connection)):
+    replaces = overwrites or snapshot.holds_data(connection)
+    if replaces and not replace:
         raise BadInput("error.shop_not_empty")
+    return replaces
+
+
+def _keep_a_copy(ctx: AppContext) -> Path:
+    path = ctx.settings.home / f"replaced-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}.zip"
+    back_up(ctx, path)
+    return path
 
 
 def _load(connection: Connection, backup: BackupFile) -> None:
@@ -67,7 +81,8 @@ def _load(connection: Connection, backup: BackupFile) -> None:
     if {table.name: {*table.c.keys()} for table in tables} != {name: {*t.columns} for name, t in saved.items()}:
         raise ValueError("the tables are not those of this revision")
     for table in tables:
-        snapshot.write_rows(connection, table, saved[table.name].columns, backup.rows(table.name))
+        if table.name not in snapshot.NOT_CARRIED_OVER:
+            snapshot.write_rows(connection, table, saved[table.name].columns, backup.rows(table.name))
     schema.upgrade(connection)
 
 
@@ -84,7 +99,10 @@ def _files_to_write(backup: BackupFile, home: Path) -> dict[str, bytes]:
 
 
 def _holds(path: Path, content: bytes) -> bool:
-    return path.is_file() and path.read_bytes() == content
+    if not path.is_file():
+        return False
+    held = path.read_bytes()
+    return held == content or (path.name == FILE_NAME and without_keys(held)[0] == content)
 
 
 @contextmanager
@@ -122,9 +140,13 @@ def _without_damage(settings: Settings, replace: bool) -> Iterator[Path | None]:
 def _is_damaged(file: Path) -> bool:
     with closing(sqlite3.connect(file)) as connection:
         try:
+            # A text that cannot be decoded passes the check, and would stop the copy of what is replaced.
+            for (table,) in connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
+                deque(connection.execute(f'SELECT * FROM "{table}"'), maxlen=0)
             return bool(connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",))
         except sqlite3.DatabaseError as error:
-            return error.sqlite_errorcode & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+            code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)
+            return code & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def _move_database(source: Path, target: Path) -> None:

@@ -21,7 +21,7 @@ class SourceState(Contract):
 
 
 def source_states(ctx: AppContext) -> list[SourceState]:
-    """Offline, no source counts as configured but the model."""
+    """Offline, no source counts as configured but a model on this machine."""
     settings = ctx.settings
     with ctx.database.read() as connection:
         spent, health = spending.on_day(connection, ctx.outbound.today()), spending.health(connection)
@@ -45,5 +45,5 @@ def source_states(ctx: AppContext) -> list[SourceState]:
         state(SERPAPI, settings.serpapi_api_key, settings.paid_calls_per_day),
         state(TIKHUB, settings.tikhub_api_key, settings.paid_calls_per_day),
         state(RATES, True),
-        state(MODEL, settings.model, settings.model_calls_per_day),
+        state(MODEL, settings.uses_model, settings.model_calls_per_day),
     ]

@@ -11,6 +11,7 @@ from xuanpin.evidence import polling
 from xuanpin.infra import telemetry
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.queue import Job
+from xuanpin.infra.standby import on_standby
 from xuanpin.reports.service import awaiting_reassessment
 from xuanpin.reports.update import current_report
 from xuanpin.runs.execution import run_batch, tick
@@ -34,6 +35,8 @@ class Work:
         self._crisis_ended = threading.Condition()
 
     def do(self, job: Job) -> None:
+        if job.kind in ("tick", "poll") and on_standby(self.ctx):
+            return  # Going live queues it again.
         if job.kind == "settle":
             self._reassess(job.subject, int(job.part))
         elif job.kind == "report":

@@ -16,6 +16,7 @@ from structlog.contextvars import bound_contextvars
 from xuanpin.alerts import outbox
 from xuanpin.infra import queue as queues
 from xuanpin.infra import telemetry, workers
+from xuanpin.infra.actor import WORKER, acting_as
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.failures import explain
 from xuanpin.infra.queue import Job, Kind, NotYet
@@ -157,7 +158,7 @@ class _Worker:
     def _perform(self, job: Job) -> None:
         """Waits out a database that is down, since no outcome could be stored."""
         self.warm.wait()
-        with bound_contextvars(job=job.kind, **{_SUBJECTS[job.kind]: job.subject}):
+        with acting_as(WORKER), bound_contextvars(job=job.kind, **{_SUBJECTS[job.kind]: job.subject}):
             pause = 0.5
             while not self.stopping.is_set():
                 try:

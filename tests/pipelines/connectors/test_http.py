@@ -180,7 +180,7 @@ def test_other_users_of_httpx_still_log(caplog):
 
 
 def test_a_proxy_that_cannot_be_used_is_named(sources, http, deadline, monkeypatch):
-    monkeypatch.setattr("xuanpin_pipelines.connectors.wire.is_local", lambda _: False)
+    monkeypatch.setattr("xuanpin_pipelines.connectors.wire.is_loopback", lambda _: False)
     monkeypatch.setenv("all_proxy", sources.address.replace("http", "socks4"))
     with pytest.raises(SourceFailed, match="proxy"):
         fetch(http, deadline)

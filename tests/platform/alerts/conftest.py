@@ -22,6 +22,7 @@ def listen(cleanup, monkeypatch):
         receiver = cleanup.enter_context(closing(kind()))
         if kind is Slack:
             monkeypatch.setattr("apprise.plugins.slack.NotifySlack.webhook_url", receiver.origin)
+            monkeypatch.setenv("XUANPIN_OFFLINE", "0")  # Its address does not show that it now leads to loopback.
         for name, value in receiver.settings.items():
             monkeypatch.setenv(f"XUANPIN_{name.upper()}", value)
         return receiver

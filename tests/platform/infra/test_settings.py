@@ -1,5 +1,6 @@
 import pytest
 
+from shops import cli
 from xuanpin.infra.settings import load_settings
 from xuanpin_contracts.errors import BadInput
 
@@ -15,7 +16,9 @@ def test_a_variable_wins_over_the_file_as_notepad_saves_it(tmp_path, monkeypatch
     ("line", "named"),
     [
         ("target_margin = 15", "target_margin"),
-        ("targt_margin = 0.2", "targt_margin"),
+        ("targt_margin = 0.2", "targt_margin.*nearest is target_margin"),
+        ('api_key = "12345678"', "at least 16"),
+        ('api_key = "abababababababababab"', "6 different"),
         ('timezone = "Beijing"', "timezone"),
         ('markets = "TH,ID"', "markets"),
         ("lang = en", "line 1"),
@@ -32,3 +35,10 @@ def test_a_bad_database_address_is_not_repeated(monkeypatch):
     with pytest.raises(BadInput, match="database_url") as caught:
         load_settings()
     assert "hunter2" not in str(caught.value)
+
+
+def test_every_command_names_a_misspelt_variable_and_the_nearest_real_one(monkeypatch):
+    monkeypatch.setenv("XUANPIN_TARGET_MARGN", "hush")
+    done = cli("profit", "--card", "shopee-th", "--price", "399", "--json")
+    assert done.exit_code == 0 and "hush" not in done.stderr
+    assert "XUANPIN_TARGET_MARGN" in done.stderr and "XUANPIN_TARGET_MARGIN" in done.stderr

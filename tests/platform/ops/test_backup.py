@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import sqlite3
 from contextlib import closing
 from importlib import import_module
 from pathlib import Path
@@ -10,11 +11,13 @@ import pytest
 from alembic.config import Config
 from sqlalchemy import text
 
-from job_cases import finished, jobs
+from alert_cases import queue, titles
+from job_cases import finished, idle, jobs, miss_ticks
+from receivers import WeCom
 from servers import until
 from shops import CUP, MAT, cli, give, note_rows
 from xuanpin.crises.service import report_crisis
-from xuanpin.infra import schema, workers
+from xuanpin.infra import schema, sessions, workers
 from xuanpin.infra.columns import metadata
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.settings import load_settings
@@ -26,7 +29,7 @@ from xuanpin.products.terms import copy_terms
 from xuanpin.reports.service import get_report
 from xuanpin.reports.update import current_report
 from xuanpin.runs.schedules import add_schedule
-from xuanpin.runs.service import start_run
+from xuanpin.runs.service import list_runs, start_run
 from xuanpin.worker.process import working
 from xuanpin_contracts.errors import BadInput
 
@@ -36,7 +39,11 @@ SAVED = Path("shop.zip")
 def contents(shop):
     with shop.database.read() as connection:
         tables = snapshot.data_tables(connection)
-        return {table.name: sorted(snapshot.read_rows(connection, table), key=repr) for table in tables}
+        return {
+            table.name: sorted(snapshot.read_rows(connection, table), key=repr)
+            for table in tables
+            if table.name != "xp_standby"
+        }
 
 
 def rewrite(change):
@@ -64,6 +71,7 @@ def test_a_restored_shop_has_the_same_reports_and_carries_on(each_database, shop
     give(shop, "products.csv", [CUP, MAT])
     give(shop, "notes.csv", note_rows("随行杯", 40, "positive", says="好\u2028用"))
     copy_terms(shop.settings.home, "shopee-th")
+    copy_terms(shop.settings.home, "goods")
     report_crisis(shop, "CUP-1", negative_notes=80)
     reports = [get_report(shop, "CUP-1", current_report(shop, "CUP-1").version), current_report(shop, "MAT-1")]
     back_up(shop, SAVED)
@@ -74,7 +82,7 @@ def test_a_restored_shop_has_the_same_reports_and_carries_on(each_database, shop
 
     with closing(AppContext(settings)) as restored:
         assert contents(restored) == contents(shop)
-        assert (settings.home / "cards/shopee-th.toml").is_file()
+        assert (settings.home / "cards/shopee-th.toml").is_file() and (settings.home / "goods.toml").is_file()
         assert [current_report(restored, name) for name in ("CUP-1", "MAT-1")] == reports
         give(restored, "more.csv", note_rows("桌垫", 5, "negative"))
         report_crisis(restored, "MAT-1", negative_notes=5)
@@ -96,7 +104,7 @@ def test_what_is_written_during_a_backup_is_not_half_in_it(each_database, shop, 
 
     monkeypatch.setattr(snapshot, "read_rows", read_then_write)
     saved = back_up(shop, SAVED).tables
-    assert {name: table.rows for name, table in saved.items()} == {name: len(rows) for name, rows in before.items()}
+    assert {name: saved[name].rows for name in before} == {name: len(rows) for name, rows in before.items()}
 
 
 @pytest.mark.slow
@@ -105,7 +113,7 @@ def test_schedules_and_unfinished_runs_go_on_after_a_restore(shop, tmp_path):
     add_schedule(shop, "yearly", "7 9 1 7 *")
     run = start_run(shop)
     back_up(shop, SAVED)
-    restore(settings := load_settings(tmp_path / "new"), SAVED)
+    restore(settings := load_settings(tmp_path / "new"), SAVED, live=True)
     with closing(AppContext(settings)) as restored, working(restored):
         assert finished(restored, run).done == 1
         assert until(lambda: jobs(restored, "tick:yearly"))
@@ -184,15 +192,92 @@ def test_a_damaged_database_is_kept_aside(shop, saved):
     assert product_ids(shop) == ["CUP-1"]
 
 
-def test_a_backup_says_whether_it_holds_keys_and_overwrites_nothing(shop):
-    settings_file = shop.settings.home / "xuanpin.toml"
-    settings_file.write_text('lang = "en"\n')
-    assert "It sets no key" in cli("backup", "plain.zip").stdout
-    settings_file.write_text('lang = "en"\nKEEPA_API_KEY = "hush"\n')
+def test_a_backup_holds_no_key_says_which_it_left_out_and_overwrites_nothing(shop, tmp_path):
+    give(shop, "cup.csv", [CUP])
+    (shop.settings.home / "xuanpin.toml").write_text(
+        'lang = "en"\n# keepa_api_key = "hush-1"\nKEEPA_API_KEY = "hush-2"\napprise_urls = ["json://hush-3"]\n'
+        'model_base_url = "http://me:hush-4@127.0.0.1/v1"\n[hazard_words]\nleak = ["漏"]\n',
+        encoding="utf-8",
+    )
     told = cli("backup", SAVED).stdout
-    assert "holds keys" in told and "keepa_api_key" in told and "hush" not in told
+    assert "apprise_urls, keepa_api_key, model_base_url" in told and "hush" not in told
+    with ZipFile(SAVED) as archive:
+        assert not [name for name in archive.namelist() if b"hush" in archive.read(name)]
     assert os.name == "nt" or SAVED.stat().st_mode & 0o077 == 0
     assert cli("backup", SAVED).exit_code == 2
+    assert restore(shop.settings, SAVED, replace=True).settings_aside is None
+    assert load_settings().keepa_api_key.get_secret_value() == "hush-2"
+    restore(load_settings(tmp_path / "new"), SAVED)
+    assert load_settings(tmp_path / "new").hazard_words == {"leak": ("漏",)}
+
+
+def test_a_mistyped_home_is_not_backed_up_or_made(tmp_path):
+    refused = cli("backup", SAVED)
+    assert (refused.exit_code, "XUANPIN_HOME" in refused.stderr, list(tmp_path.iterdir())) == (2, True, [])
+    AppContext.open().close()  # As any other command would leave it.
+    assert (cli("backup", SAVED).exit_code, SAVED.exists()) == (2, False)
+
+
+def test_what_a_restore_replaces_is_kept_and_can_be_put_back(each_database, shop, saved):
+    (card := shop.settings.home / "cards/shopee-th.toml").write_text(edited := f"# mine\n{card.read_text()}")
+    told = cli("restore", SAVED, "--replace").stdout
+    (kept,) = shop.settings.home.glob("replaced-*.zip")
+    assert str(kept) in told and card.read_text() != edited
+    restore(shop.settings, kept, replace=True)
+    assert (product_ids(shop), card.read_text()) == (["CUP-1", "MAT-1"], edited)
+
+
+def test_a_text_that_cannot_be_copied_does_not_stop_a_restore(shop, saved):
+    shop.close()
+    with closing(sqlite3.connect(shop.settings.home / "xuanpin.db")) as connection, connection:
+        connection.execute("UPDATE xp_products SET body = CAST(x'7bfffe' AS TEXT)")
+    assert restore(shop.settings, SAVED, replace=True).damaged_aside.is_file()
+    assert product_ids(shop) == ["CUP-1"]
+
+
+@pytest.mark.parametrize("saved_with_it", [False, True])
+def test_a_session_that_was_ended_stays_dead_after_a_restore(shop, monkeypatch, saved_with_it):
+    cookie = sessions.issue(shop, "session")
+    with monkeypatch.context() as first_release:
+        if saved_with_it:
+            first_release.setattr(snapshot, "NOT_CARRIED_OVER", ())
+        back_up(shop, SAVED)
+    assert sessions.use_up(shop, "session", cookie)
+    restore(shop.settings, SAVED)
+    assert not sessions.holds(shop, "session", cookie)
+
+
+@pytest.mark.slow
+def test_a_restored_copy_sends_no_alert_and_runs_no_schedule_until_it_goes_live(shop, tmp_path, monkeypatch):
+    with closing(WeCom()) as team:
+        monkeypatch.setenv("XUANPIN_WECOM_URL", team.url)
+        shop.settings = load_settings()
+        give(shop, "cup.csv", [CUP])
+        add_schedule(shop, "daily", "7 9 * * *")
+        miss_ticks(shop, "daily", 2)
+        queue(shop, "first")
+        back_up(shop, SAVED)
+        monkeypatch.setenv("XUANPIN_HOME", str(tmp_path / "copy"))
+        assert "go-live" in cli("restore", SAVED).stdout
+        assert "go-live" in cli("alerts", "--send").stderr
+        with closing(AppContext.open(heartbeat_seconds=0.1)) as copy, working(copy):
+            until(lambda: jobs(copy, "tick:daily", status="SUCCESS") and idle(copy))
+            assert (team.requests, list_runs(copy)) == ([], [])
+            assert cli("go-live").exit_code == 0
+            until(lambda: team.texts and list_runs(copy) and idle(copy))
+        assert titles(team)[0] == "first"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+@pytest.mark.parametrize("earlier", [False, True])
+def test_only_the_owner_can_read_the_database_and_the_settings(tmp_path, earlier):
+    (home := tmp_path / "home").mkdir(mode=0o755)
+    for name in ("xuanpin.toml", "xuanpin.db")[: 1 + earlier]:
+        (home / name).touch()
+        (home / name).chmod(0o644)
+    with closing(AppContext.open()):
+        modes = {path.name: path.stat().st_mode & 0o777 for path in home.iterdir()}
+    assert modes == dict.fromkeys(("xuanpin.toml", "xuanpin.db", "xuanpin.db-wal", "xuanpin.db-shm"), 0o600)
 
 
 def test_saved_settings_are_used_only_where_they_displace_nothing(shop, tmp_path):
@@ -204,6 +289,12 @@ def test_saved_settings_are_used_only_where_they_displace_nothing(shop, tmp_path
 
     settings_file.write_text(f"database_url = 'sqlite:///{tmp_path / 'old.db'}'\n")
     assert restore(shop.settings, SAVED).settings_aside.read_text() == 'markets = "SG"\n'
-    back_up(shop, Path("elsewhere.zip"))
-    restore(load_settings(tmp_path / "moved"), Path("elsewhere.zip"))
+
+    def as_the_first_release_saved_it(members, manifest):
+        members["home/xuanpin.toml"] = settings_file.read_bytes()
+        manifest["secrets"] = ["database_url"]
+        del manifest["left_out"]
+
+    rewrite(as_the_first_release_saved_it)
+    restore(load_settings(tmp_path / "moved"), SAVED)
     assert load_settings(tmp_path / "moved").database_url is None

@@ -5,10 +5,13 @@ from contextlib import closing
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from sqlalchemy import text
 
 from fake_model import FakeModel
-from shops import CUP, cli, give
+from shops import CUP, MAT, cli, cli_json, give
 from xuanpin.infra.context import AppContext
+from xuanpin.reports.edits import edit_product
+from xuanpin.reports.update import current_report
 from xuanpin.runs.service import start_run
 from xuanpin_contracts.deadline import Deadline
 
@@ -51,7 +54,7 @@ def test_damage_deep_in_the_database_is_found(shop):
     with file.open("r+b") as database:
         database.seek((page - 1) * size)
         database.write(bytes(size))
-    assert having("failed", examine()) == [("database", None)]
+    assert having("failed", examine())[0] == ("database", None)
 
 
 def test_what_needs_attention_is_a_warning(shop, monkeypatch):
@@ -97,3 +100,28 @@ def test_a_test_message_is_sent_only_when_asked(monkeypatch):
         refused = examine("--send-test")
         bot.shutdown()
     assert having("failed", refused) == [("channel", "wecom")] and "hush" not in str(refused)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "xp_reports SET compressed_body = substr(compressed_body, 1, 99) WHERE version = 2 AND",
+        "xp_reports SET compressed_body = substr(compressed_body, 1, 99) WHERE",
+        "xp_ranking SET body = substr(body, 1, 20) WHERE",
+    ],
+)
+def test_a_damaged_report_is_named_and_made_again_as_doctor_says(each_database, shop, damage):
+    give(shop, "sheet.csv", [CUP, MAT])
+    for name in ("CUP-1", "MAT-1"):
+        current_report(shop, name)
+    edit_product(shop, "CUP-1", {"cost": "14"})
+    before = cli_json("show", "CUP-1")
+    with shop.database.write() as connection:
+        connection.execute(text(f"UPDATE {damage} product_id = 'CUP-1'"))
+    (failure,) = [found for found in examine() if found["status"] == "failed"]
+    assert failure["subject"] == "CUP-1" and "--mend" in failure["message"]
+    assert ("reports", "CUP-1") in having("ok", examine("--mend"))
+    assert "reports" not in [found["check"] for found in examine()]
+    assert cli_json("show", "CUP-1")["profit"] == before["profit"]
+    assert len(cli_json("show")["reports"]) == 2

@@ -7,8 +7,10 @@ from xuanpin.alerts.channels import Channel
 from xuanpin.alerts.message import Message
 from xuanpin.alerts.senders.http import Caller
 from xuanpin_contracts.base import remark
-from xuanpin_contracts.live import Fault
+from xuanpin_contracts.live import Fault, is_loopback
 
+# Other services have hosts of their own, whatever the address says.
+_GO_WHERE_ADDRESSED = ("mailto", "json", "xml", "form")
 _loading = threading.Lock()
 
 # These log the addresses that they call. The outcome of each delivery is recorded in any case.
@@ -28,6 +30,9 @@ def send(caller: Caller, channel: Channel, message: Message, keyword: str) -> No
         service = Apprise.instantiate(channel.url.get_secret_value(), asset=asset)
     if service is None:
         raise Fault(remark("alert_error.apprise_address"))
+    host = getattr(service, "smtp_host", service.host)
+    if caller.http.settings.offline and not (service.protocol in _GO_WHERE_ADDRESSED and is_loopback(host)):
+        raise Fault(remark("source.offline"), "later")
     service.socket_connect_timeout = service.socket_read_timeout = caller.seconds
     # Declared as text, it is escaped for a service that reads HTML or Markdown.
     body, title = message.body() + message.ending(), message.heading(keyword)
