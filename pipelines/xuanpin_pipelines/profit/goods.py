@@ -13,7 +13,7 @@ from xuanpin_contracts.base import Contract, Market, Remark, remark
 from xuanpin_contracts.evidence import Listing
 from xuanpin_contracts.product import Candidate, GoodsKind
 from xuanpin_pipelines.profit.cards import Rate
-from xuanpin_pipelines.profit.titles import any_word, plain
+from xuanpin_pipelines.profit.titles import Vocabulary, plain
 from xuanpin_pipelines.sentiment.text import simplify
 
 Kinds = dict[str, str | None]
@@ -27,20 +27,32 @@ LONGEST_NAME = 400
 _NEAR = re.compile(r"\W*(?:[a-z]+\W+){0,2}|\s*[一-鿿]{0,5}\s*")
 
 
-def _any_of(entries: Iterable[str]) -> re.Pattern[str]:
-    return any_word(word for entry in entries for word in entry.split("|"))
+def _any_of(entries: Iterable[str]) -> Vocabulary:
+    return Vocabulary(word for entry in entries for word in entry.split("|"))
 
 
-def _searches(entries: Sequence[str]) -> list[list[re.Pattern[str]]]:
+def _searches(entries: Sequence[str]) -> list[list[Vocabulary]]:
     single = [entry for entry in entries if " + " not in entry]
     paired = [[_any_of([part]) for part in entry.split(" + ")] for entry in entries if " + " in entry]
     return [[_any_of(single)], *paired]
 
 
-def _found(searches: list[list[re.Pattern[str]]], text: str) -> Iterator[list[re.Match[str]]]:
+def _found(searches: list[list[Vocabulary]], text: str) -> Iterator[list[re.Match[str]]]:
     for first, *others in searches:
         if (match := first.search(text)) and all(rest := [other.search(text) for other in others]):
             yield [match, *filter(None, rest)]
+
+
+def _blanked(text: str, words: Vocabulary) -> str:
+    return words.fitting(text).sub(lambda match: "·" * len(match[0]), text)
+
+
+def _is_near(head: re.Match[str]) -> bool:
+    """One character is a noun only where it ends the very phrase that names the goods: 口红唇釉架, but not 包臀."""
+    between, after = head.string[: head.start()], head.string[head.end() :]
+    if len(head[0]) == 1 and between and (" " in between or re.match("[一-鿿]", after)):
+        return False
+    return _NEAR.fullmatch(between) is not None
 
 
 class Kind(Contract):
@@ -55,12 +67,12 @@ class Kind(Contract):
     as_of: date | None = None
 
     @cached_property
-    def _patterns(self) -> tuple[re.Pattern[str], list[list[re.Pattern[str]]], list[list[re.Pattern[str]]]]:
+    def _patterns(self) -> tuple[Vocabulary, list[list[Vocabulary]], list[list[Vocabulary]]]:
         return _any_of(self.unless), _searches(self.signs), _searches(self.words)
 
     def word_in(self, name: str, heads: "Heads") -> str | None:
         look_alikes, signs, words = self._patterns
-        text = look_alikes.sub(lambda match: "·" * len(match[0]), name)
+        text = _blanked(name, look_alikes)
         found = next(_found(signs, text), None)
         if not found and (named := sorted(_found(words, text), key=lambda matches: matches[0].start())):
             found = None if any(heads.govern(text, match) for match in named[0]) else named[0]
@@ -79,19 +91,22 @@ class Heads(Contract):
     anywhere: Phrases = ()
     extras: Phrases = ()
     purpose: Phrases = ()
+    unless: Phrases = ()
 
     @cached_property
-    def _patterns(self) -> dict[str, re.Pattern[str]]:
+    def _patterns(self) -> dict[str, Vocabulary]:
         return {name: _any_of(getattr(self, name)) for name in type(self).model_fields}
 
     def govern(self, text: str, goods: re.Match[str]) -> bool:
         find = self._patterns
-        earlier, later = find["extras"].split(text[: goods.start()])[-1], find["extras"].split(text[goods.end() :])[0]
+        text = _blanked(text, find["unless"])
+        extras = find["extras"].fitting(text)
+        earlier, later = extras.split(text[: goods.start()])[-1], extras.split(text[goods.end() :])[0]
         following, preceding = find["after"].search(later), find["after"].search(earlier)
         return bool(
             find["anywhere"].search(f"{earlier} {later}")
             or find["before"].search(earlier)
-            or (following and _NEAR.fullmatch(later[: following.start()]))
+            or (following and _is_near(following))
             or (preceding and find["purpose"].search(earlier, preceding.end()))
         )
 

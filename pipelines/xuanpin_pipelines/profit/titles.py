@@ -9,6 +9,7 @@ from xuanpin_contracts.evidence import Listing
 from xuanpin_contracts.product import Candidate
 
 _LATIN = "[a-zà-ưạ-ỹ]"
+_GAP = re.compile(r"[\s-]+")
 
 
 def plain(text: str) -> str:
@@ -18,15 +19,37 @@ def plain(text: str) -> str:
 def any_word(words: Iterable[str]) -> re.Pattern[str]:
     """Searches `plain` text for the longest of the words. Spaces and hyphens within one may be left out.
 
-    A Latin word must stand whole, or in the plural: `case` is not found in `suitcase`.
+    A number or a Latin word must stand whole, or in the plural: `case` is not found in `suitcase`.
     """
-    spellings = {form for word in words for form in _spellings(plain(word).strip()) if form}
-    choices = (
-        r"[\s-]*".join(map(re.escape, re.split(r"[\s-]+", word)))
-        + (f"(?:e?s)?(?!{_LATIN})" if _is_latin(word[-1]) else "")
-        for word in sorted(spellings, key=lambda word: (-len(word), word))
-    )
-    return re.compile(f"(?:(?<!{_LATIN})|(?!{_LATIN}))(?:{'|'.join(choices) or '(?!)'})")
+    return _pattern(tuple(_forms(words)))
+
+
+class Vocabulary:
+    """`any_word` for thousands of words: a text is searched only for those of which it holds a piece."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._forms = [(max(_GAP.split(form), key=len), form) for form in _forms(words)]
+
+    def fitting(self, text: str) -> re.Pattern[str]:
+        return _pattern(tuple(form for piece, form in self._forms if piece in text))
+
+    def search(self, text: str, start: int = 0) -> re.Match[str] | None:
+        return self.fitting(text).search(text, start)
+
+
+def _forms(words: Iterable[str]) -> list[str]:
+    forms = {form for word in words for form in _spellings(plain(word).strip()) if form}
+    return sorted(forms, key=lambda form: (-len(form), form))
+
+
+@lru_cache(maxsize=5000)
+def _pattern(forms: tuple[str, ...]) -> re.Pattern[str]:
+    def whole(form: str) -> str:
+        start = f"(?<!{_LATIN})" if _is_latin(form[0]) else r"(?<!\d)" if form[0].isdigit() else ""
+        end = f"(?:e?s)?(?!{_LATIN})" if _is_latin(form[-1]) else r"(?!\d)" if form[-1].isdigit() else ""
+        return start + r"[\s-]*".join(map(re.escape, _GAP.split(form))) + end
+
+    return re.compile("|".join(map(whole, forms)) or "(?!)")
 
 
 def _spellings(word: str) -> tuple[str, ...]:

@@ -12,7 +12,8 @@ from xuanpin_pipelines.profit.terms import load_terms
 
 TITLES = {
     "banned": "一次性電子煙 5000口|Automatic OTF Knife|บุหรี่ไฟฟ้า พอต|Dao bấm tự vệ|dao bam tu ve|Pil kurus cepat"
-    "|Gucci bag replica|高仿LV手机壳|Pepper spray keychain|Herbal slimming capsules|Tomato seeds for planting",
+    "|Gucci bag replica|高仿LV手机壳|Pepper spray keychain|Herbal slimming capsules|Tomato seeds for planting"
+    "|电子烟包邮|玩具枪 金属架构",
     "certified": "丝绒口红 送收纳盒|Wireless earbuds with charging case|ครีมกันแดด SPF50|Củ sạc nhanh 20W|Gincu matte"
     "|Son môi kèm hộp đựng|Stand mixer 220V|Magnetic power bank|Fingertip pulse oximeter",
     "free": "Hot glue gun|Magnetic knife rack|筋膜枪|口红唇釉收纳盒|Lipstick and perfume holder"
