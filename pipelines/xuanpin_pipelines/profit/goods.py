@@ -1,13 +1,13 @@
 """Telling what kind of goods a product is from what it is called, by the words that `goods.toml` holds."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
-from functools import cached_property
-from typing import Annotated, get_args
+from functools import cached_property, lru_cache
+from typing import get_args
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from xuanpin_contracts.base import Contract, Market, Remark, remark
 from xuanpin_contracts.evidence import Listing
@@ -19,7 +19,7 @@ from xuanpin_pipelines.sentiment.text import simplify
 Kinds = dict[str, str | None]
 """A product's kinds, each with the word that suggests it, or None if the seller said so."""
 
-Phrases = Annotated[tuple[str, ...], AfterValidator(lambda entries: tuple(filter(str.strip, entries)))]
+Phrases = tuple[str, ...]
 """In an entry, `|` parts words of which one is enough, and ` + ` parts such choices that must all be met."""
 
 LONGEST_NAME = 400
@@ -164,8 +164,17 @@ class Goods(Contract):
         return self._kinds_in(names)
 
     def _kinds_in(self, names: Sequence[str]) -> dict[str, str]:
-        words = ((key, kind.word_in(name, self.heads)) for name in reversed(names) for key, kind in self.kinds.items())
-        return {key: word for key, word in words if word}
+        return {key: word for name in reversed(names) for key, word in self._words_in(name)}
+
+    @cached_property
+    def _words_in(self) -> Callable[[str], list[tuple[str, str]]]:
+        """Cached, since a negotiation prices one product many times."""
+
+        @lru_cache(maxsize=1000)
+        def words_in(name: str) -> list[tuple[str, str]]:
+            return [(key, word) for key, kind in self.kinds.items() if (word := kind.word_in(name, self.heads))]
+
+        return words_in
 
     def _named_by(self, word: str) -> list[str]:
         """A kind by its own name, or by any word for it."""

@@ -75,7 +75,7 @@ class Inputs:
     reserve_share: Decimal
     own_rates: Sequence[OwnRates] = ()
     duties: Mapping[Market, Decimal] = field(default_factory=dict)
-    """The duty on its kind of goods, where that is known."""
+    """The duty on its kind of goods, which replaces a rate that a card only assumes."""
 
     @property
     def cost_currency(self) -> str:
@@ -143,7 +143,8 @@ class Inputs:
     def _duty_rate(self, card: Card) -> Figure | None:
         if self.product.duty_rate is not None:
             return Figure(exact(self.product.duty_rate), "quoted")
-        return Figure(self.duties[card.market], "reported") if card.market in self.duties else None
+        guessed = any(tax.name == "duty" and (tax.basis or card.basis) == "assumed" for tax in card.taxes)
+        return Figure(self.duties[card.market], "reported") if guessed and card.market in self.duties else None
 
     def _price(self, card: Card, rivals: Competition | None, own: OwnFigures) -> Price | None:
         """The price that sells. The seller's stands up to what their own sales, or else the rivals', bear out."""

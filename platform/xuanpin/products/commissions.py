@@ -1,11 +1,11 @@
-"""The commission that the seller really pays on a card, where that is not the card's own figure."""
+"""The commission that the seller really pays on a card, and the terms and calculator with it in force."""
 
-from sqlalchemy import Column, Connection, Float, Table, delete, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
-from xuanpin.infra.columns import Name, metadata
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
 from xuanpin.products import store as products
+from xuanpin.products.tables import commissions
 from xuanpin.products.tables import products as product_rows
 from xuanpin.products.terms import Calculation, TermsFile, calculate, list_terms, today
 from xuanpin_contracts.errors import BadInput
@@ -14,9 +14,6 @@ from xuanpin_pipelines.files.values.amounts import parse_ratio
 
 HIGHEST = 0.6
 
-commissions = Table(
-    "xp_commissions", metadata, Column("card", Name, primary_key=True), Column("rate", Float, nullable=False)
-)
 _ALL = select(commissions).order_by(commissions.c.card)
 
 

@@ -1,6 +1,6 @@
 """Products. A `body` is a contract as JSON; the columns beside it are for finding it."""
 
-from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Float, ForeignKey, Index, Integer, Table, Text
 
 from xuanpin.infra.columns import Instant, Name, Serial, metadata
 
@@ -52,4 +52,8 @@ changes = Table(
     Column("name", Name, primary_key=True),
     Column("body", Text, nullable=False),
     Index(None, "name", "subject", "entry_id"),
+)
+
+commissions = Table(
+    "xp_commissions", metadata, Column("card", Name, primary_key=True), Column("rate", Float, nullable=False)
 )
