@@ -12,6 +12,7 @@ from xuanpin_contracts.money import Money
 from xuanpin_contracts.product import Candidate, Centimetres, Grams, Quote
 
 Label = Literal["negative", "neutral", "positive"]
+Platform = Literal["xiaohongshu", "douyin", "bilibili", "weibo", "shopee", "lazada", "tiktok", "amazon"]
 Scope = Literal["product", "group"]
 EvidenceKind = Literal["listings", "trends", "regions", "notes", "offers", "candidates", "quotes"]
 
@@ -67,10 +68,10 @@ class RegionInterest(Contract):
 
 
 class Note(Contract):
-    """A Xiaohongshu note or comment. A comment's `note_id` is its note's `id`."""
+    """A note, a comment or a buyer's review. A comment's `note_id` is its note's `id`."""
 
     id: Annotated[str, Field(min_length=1, max_length=200)]
-    kind: Literal["note", "comment"] = "note"
+    kind: Literal["note", "comment", "review"] = "note"
     note_id: str | None = None
     text: str
     published_at: AwareDatetime | None = None
@@ -79,6 +80,11 @@ class Note(Contract):
     followers: Count | None = None
     keyword: str | None = None
     label: Label | None = None
+    platform: Platform | None = None
+    rating: Annotated[int, Field(ge=1, le=5)] | None = None
+    shop: str | None = None
+    item: str | None = Field(None, description="The SKU or ASIN that was reviewed")
+    rival: bool = Field(False, description="The seller says that it is a review of another shop's listing")
 
 
 class Offer(Contract):

@@ -41,6 +41,11 @@ def _term(record: TrendSeries | RegionInterest) -> dict[str, str]:
     return {f"term-{record.country}": record.term} if record.country else {}
 
 
+def _subject(note: LabelledNote) -> dict[str, str | None]:
+    """The Amazon listing that a product was found by is a rival's, so its ASIN alone does not make a review its own."""
+    return {"search": note.keyword, "reviewed" if note.platform == "amazon" else "product": note.item}
+
+
 # A file that could be of two kinds is of the first.
 KINDS: dict[EvidenceKind, Kind[Any]] = {
     "candidates": Kind(
@@ -69,8 +74,8 @@ KINDS: dict[EvidenceKind, Kind[Any]] = {
     "regions": Kind(RegionInterest, {"term": "", "region": "", "value": "number"}, _term),
     "notes": Kind(
         LabelledNote,
-        {"text": "", "published_at": "time", "author": "", "likes": "number", "label": "web.label"},
-        lambda note: {"search": note.keyword},
+        {"text": "", "rating": "number", "published_at": "time", "author": "", "likes": "number", "label": "web.label"},
+        _subject,
         notes.LAYOUTS,
         notes.read_notes,
         notes.notes_from_json,

@@ -14,6 +14,7 @@ from xuanpin_pipelines.files.kinds import KINDS, LAYOUTS
 from xuanpin_pipelines.files.options import MAX_PRODUCTS, ReadOptions, check_size
 from xuanpin_pipelines.files.readers.amazon_page import read_page
 from xuanpin_pipelines.files.readers.google_trends import read_trends_sheet
+from xuanpin_pipelines.files.readers.reviews import as_named
 from xuanpin_pipelines.files.recognise import read_headless, read_tables, why_unknown
 from xuanpin_pipelines.files.tables.documents import cells_of, is_json, items_of, keys_of, parse_json
 from xuanpin_pipelines.files.tables.headers import find_tables, top_rows
@@ -39,7 +40,7 @@ def read_file(name: str, data: bytes, options: ReadOptions) -> Reading:
     """
     if options.currency:
         options = options.model_copy(update={"currency": parse_currency(options.currency)})
-    reading = _read(name, data, options)
+    reading = as_named(_read(name, data, options), name)
     if reading.problems and not reading.records:
         first = next((problem for problem in reading.problems if problem.row), reading.problems[0])
         cause = remark("read.in_row", row=first.row, cause=first.message) if first.row else first.message

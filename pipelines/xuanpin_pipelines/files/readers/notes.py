@@ -1,4 +1,4 @@
-"""Xiaohongshu notes and comments, from exporters' tables and from saved replies."""
+"""Xiaohongshu notes and comments, from exporters' tables and from saved replies. Reviews are notes too."""
 
 import hashlib
 import re
@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-from xuanpin_contracts.evidence import Label, Note, Reading
+from xuanpin_contracts.evidence import Label, Note, Platform, Reading
 from xuanpin_pipelines.files.options import ReadOptions
+from xuanpin_pipelines.files.readers import reviews
 from xuanpin_pipelines.files.tables.documents import flatten, is_json, items_of, objects_within, parse_json, table_of
 from xuanpin_pipelines.files.tables.layouts import Layout
 from xuanpin_pipelines.files.tables.problems import Problems
@@ -20,6 +21,7 @@ _EXPORT = Layout(
     "xiaohongshu-export",  # 社媒助手, Spider_XHS, XHS-Downloader and their kin.
     "notes",
     needs=("note_id|comment_id|note_link|comment", "title|body|comment"),
+    never=reviews.STARS,
     columns={
         "note_id": "笔记ID|作品ID",
         "note_link": "笔记链接|笔记url|作品链接",
@@ -36,11 +38,12 @@ _EXPORT = Layout(
     },
 )
 LAYOUTS = (
+    *reviews.LAYOUTS,
     Layout(
         "notes-table",
         "notes",
         needs=("text",),
-        never="cost|采购价",
+        never=f"cost|采购价|{reviews.STARS}",
         columns={
             "id": "id|编号|comment_id",
             "kind": "kind",
@@ -78,7 +81,7 @@ LAYOUTS = (
     replace(
         _EXPORT,
         needs=("likes", "title|body"),
-        never="价格|商品价格|售价|销售价|现价|折后价|最低价|销量|采购价|成本|SKU|ASIN|货号",
+        never=f"价格|商品价格|售价|销售价|现价|折后价|最低价|销量|采购价|成本|SKU|ASIN|货号|{reviews.STARS}",
     ),
 )
 _REPLY = Layout(
@@ -98,6 +101,7 @@ _REPLY = Layout(
         "keyword": "searched_for",
     },
 )
+_PLATFORMS: dict[str, Platform] = dict.fromkeys((_EXPORT.format, _REPLY.format, "mediacrawler"), "xiaohongshu")
 _KINDS: dict[Literal["note", "comment"], str] = {"note": "笔记|post", "comment": "评论|回复|reply"}
 _LABELS: dict[Label, str] = {
     "negative": "负面|负向|消极|差评|neg",
@@ -112,8 +116,9 @@ def notes_from_json(document: object, options: ReadOptions) -> Reading | None:
     """Notes from a list of records or from a TikHub or xiaohongshu-mcp reply. None for any other document."""
     problems = Problems()
     replies = _without_mcp_envelopes(document)
-    items = items_of(replies)
-    posts = _posts(replies) if _holds_posts(items) else []
+    reviewed = reviews.reviews_within(replies)
+    items = reviewed or items_of(replies)
+    posts = _posts(replies) if not reviewed and _holds_posts(items) else []
     table = table_of(posts, [_REPLY], problems) if posts else table_of(items, LAYOUTS, problems)
     if table is None:
         return Reading(kind="notes", format=_REPLY.format, records=()) if _found_nothing(replies) else None
@@ -127,8 +132,9 @@ def read_notes(tables: Sequence[Table], options: ReadOptions, problems: Problems
     texts: dict[str, str] = {}
     made_ids: Counter[str] = Counter()
     for table in tables:
+        read = reviews.review if table.layout.format == reviews.FORMAT else _note
         for row in table.each_row(problems):
-            note = _note(row, options, made_ids)
+            note = read(row, options, made_ids)
             if note and texts.setdefault(note.id, note.text) != note.text:
                 row.faults.clear()
                 row.leave_out("read.repeated_id")
@@ -167,6 +173,7 @@ def _note(row: Row, options: ReadOptions, made_ids: Counter[str]) -> Note | None
         followers=row.count("followers"),
         keyword=row.word("keyword"),
         label=row.read("label", _parse_label),
+        platform=_PLATFORMS.get(row.table.layout.format),
     )
 
 
