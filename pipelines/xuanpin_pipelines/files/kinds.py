@@ -60,7 +60,7 @@ KINDS: dict[EvidenceKind, Kind[Any]] = {
     "quotes": Kind(
         Quote,
         {"product": "", "supplier": "", "cost": "money", "moq": "number", "lead_days": "number"},
-        lambda quote: {"quote": quote.product},
+        lambda quote: {"name": quote.product},
     ),
     "listings": Kind(
         Listing,
