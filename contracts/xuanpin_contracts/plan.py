@@ -35,7 +35,7 @@ class Prospect(Contract):
     outlay: Decimal = Field(description="A unit's packing and ads")
     shipping: Decimal = Field(description="A unit's freight and taxes, which are lost too if it is refunded")
     launch: Decimal = Decimal(0)
-    max_cost: Decimal = Field(description="The most that a unit may cost and still earn the target margin")
+    max_cost: Decimal = Field(description="At a dearer price the advice would not have been earned")
 
 
 class Wishes(Contract):

@@ -85,8 +85,7 @@ def possible_orders(prospect: Prospect, most_fen: int) -> list[Order]:
         _, likely, high = prospect.demand or (0, 0, 0)
         fewest, most = min(FEWEST_UNITS, prospect.units, max(1, likely)), high - prospect.stock
     deals = in_time(prospect.deals)
-    if not prospect.reorder:  # The verdict was earned at the target margin, which a dearer deal would miss.
-        deals = [deal for deal in deals if deal.yuan <= prospect.max_cost] or [best_deal(deals, prospect.units)]
+    deals = [deal for deal in deals if deal.yuan <= prospect.max_cost] or [best_deal(deals, prospect.units)]
     wanted = (*ROUND_QUANTITIES[: bisect_left(ROUND_QUANTITIES, most)], most)
     orders: list[Order] = []
     served = inf  # From this quantity up, a cheaper deal sells any number.

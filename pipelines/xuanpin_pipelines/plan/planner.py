@@ -1,6 +1,6 @@
 """The plan: the most expected profit within the seller's limits, and why each other product is left out."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -80,7 +80,7 @@ def make_plan(rows: Sequence[RankingRow], wishes: Wishes, held: Mapping[str, Rem
             if row.product_id not in bought
         ),
         notes=(
-            *_about_pins(rows, bought, wishes, held),
+            *_cautions((row for row in rows if row.product_id in bought), bought, wishes, held),
             *(_why_unspent(worthwhile, bought, limits, wishes) if items else ()),
         ),
     )
@@ -113,11 +113,13 @@ def _not_for_buying(row: RankingRow) -> Remark | None:
     prospect = row.prospect
     if row.outdated or (row.verdict == "test" and not prospect):
         return remark("plan.out.outdated")
+    if prospect and prospect.reorder and row.verdict not in NEVER_BOUGHT:
+        return None
     if row.verdict != "test" or not prospect:
         return remark("plan.out.verdict", verdict=row.verdict, cause=row.reason)
     if prospect.on_sale:
         return prospect.on_sale
-    return None if prospect.reorder or prospect.demand else remark("plan.out.no_demand")
+    return None if prospect.demand else remark("plan.out.no_demand")
 
 
 def _each_better_than_the_last(orders: Sequence[Order]) -> Iterator[Order]:
@@ -164,15 +166,17 @@ def _item(row: RankingRow, order: Order, wishes: Wishes) -> PlanItem:
     )
 
 
-def _about_pins(
-    rows: Sequence[RankingRow], bought: Mapping[str, Order], wishes: Wishes, held: Mapping[str, Remark]
+def _cautions(
+    rows: Iterable[RankingRow], bought: Mapping[str, Order], wishes: Wishes, held: Mapping[str, Remark]
 ) -> Iterator[Remark]:
-    for row in (row for row in rows if row.product_id in wishes.pinned):
-        wanted, units = wishes.pinned[row.product_id], bought[row.product_id].units
+    for row in rows:
+        wanted, units = wishes.pinned.get(row.product_id), bought[row.product_id].units
         if wanted and units != wanted:
             yield remark("plan.note.pin_raised", name=row.name, wanted=wanted, units=units)
         if doubt := held.get(row.product_id) or _not_for_buying(row):
             yield remark("plan.note.pin_against", name=row.name, cause=doubt)
+        elif row.verdict != "test":
+            yield remark("plan.note.reorder_despite", name=row.name, verdict=row.verdict, cause=row.reason)
 
 
 def _why_unspent(

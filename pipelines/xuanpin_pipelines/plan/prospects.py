@@ -1,12 +1,15 @@
 """What a report says of buying its product: from whom, and the figures that a plan works with."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
 from xuanpin_contracts.base import remark
+from xuanpin_contracts.money import ExchangeRates, Money
 from xuanpin_contracts.plan import Deal, Prospect
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.report import Report
+from xuanpin_contracts.results import Result
+from xuanpin_pipelines.plan.orders import FEWEST_UNITS
 from xuanpin_pipelines.plan.suppliers import Supply
 from xuanpin_pipelines.profit.terms import Terms
 
@@ -24,33 +27,57 @@ def with_supply(report: Report, product: Candidate, supply: Supply, terms: Terms
 
 def _prospect(report: Report, product: Candidate, deals: Sequence[Deal], terms: Terms) -> Prospect | None:
     """None without a quote or a price."""
-    reorders = [result for result in report.results if result.reorder_units]
-    selling = next((result for result in report.results if result.settled_units), None)
-    sold_on = (market for result in reorders for market in report.markets if market.card == result.shop)
-    best, expected = next(sold_on, report.profit), report.expected_units
-    if not (deals and best and best.net_profit):
+    if not (deals and product.cost):
+        return None
+    if reorders := [result for result in report.results if result.reorder_units]:
+        return _reorder(reorders, product.cost, deals, terms.rates)
+    best, expected = report.profit, report.expected_units
+    if not (best and best.net_profit):
         return None
 
-    def yuan(*names: str, plus: Decimal = Decimal(0)) -> Decimal:
-        local = sum((line.amount.amount for line in best.lines if line.name in names), plus)
-        return round(local / best.exchange_rate, 4)
+    def lines(*names: str) -> Decimal:
+        return _yuan(terms.rates, *(line.amount for line in best.lines if line.name in names))
 
-    launch = product.fixed_cost if not product.stock else None
-    prospect = Prospect(
+    selling = next((result for result in report.results if result.settled_units), None)
+    return Prospect(
         card=best.card,
         deals=tuple(deals),
-        units=report.test_order.quantity if report.test_order else product.moq or 1,
+        units=report.test_order.quantity if report.test_order else max(product.moq or 1, FEWEST_UNITS),
         demand=(expected.low, expected.likely, expected.high) if expected else None,
         stock=product.stock or 0,
-        earns=yuan("goods", plus=best.net_profit.amount),
-        outlay=yuan("handling", "ads"),
-        shipping=yuan("freight", *(tax.name for tax in terms.cards[best.card].taxes)),
-        launch=round(terms.rates.convert(launch, "CNY").amount, 2) if launch else Decimal(0),
-        max_cost=round(terms.rates.convert(best.max_cost, "CNY").amount, 4) if best.max_cost else Decimal(0),
+        earns=_yuan(terms.rates, best.net_profit) + lines("goods"),
+        outlay=lines("handling", "ads"),
+        shipping=lines("freight", *(tax.name for tax in terms.cards[best.card].taxes)),
+        launch=_yuan(terms.rates, None if product.stock or selling else product.fixed_cost),
+        max_cost=_yuan(terms.rates, best.max_cost),
+        on_sale=remark("result.on_sale", cause=selling.reasons[0]) if selling else None,
     )
-    if reorders:
-        units = sum(result.reorder_units or 0 for result in reorders)
-        return prospect.model_copy(update={"reorder": True, "units": units, "launch": Decimal(0)})
-    if selling:
-        return prospect.model_copy(update={"on_sale": remark("result.on_sale", cause=selling.reasons[0])})
-    return prospect
+
+
+def _reorder(shops: Sequence[Result], cost: Money, deals: Sequence[Deal], rates: ExchangeRates) -> Prospect:
+    """One purchase for all the shops, at what a unit really earned in them. So it needs no rate card."""
+    units, goods = sum(shop.reorder_units or 0 for shop in shops), _yuan(rates, cost)
+
+    def mean(amounts: Callable[[Result], Iterable[Money | None]]) -> Decimal:
+        return round(
+            sum(_yuan(rates, *amounts(shop)) * (shop.reorder_units or 0) for shop in shops) / Decimal(units), 4
+        )
+
+    def actual(*names: str) -> Decimal:
+        return mean(lambda shop: (line.actual for line in shop.comparison if line.line in names))
+
+    return Prospect(
+        card=shops[0].shop,
+        deals=tuple(deals),
+        units=units,
+        reorder=True,
+        demand=None,
+        earns=mean(lambda shop: [shop.unit_profit]) + goods,
+        outlay=max(actual("goods", "ads") - goods, Decimal(0)),
+        shipping=max(actual("freight"), Decimal(0)),
+        max_cost=goods,
+    )
+
+
+def _yuan(rates: ExchangeRates, *amounts: Money | None) -> Decimal:
+    return round(sum((rates.convert(amount, "CNY").amount for amount in amounts if amount), Decimal(0)), 4)

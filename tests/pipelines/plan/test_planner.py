@@ -123,6 +123,11 @@ def test_a_reorder_goes_before_a_guess_and_is_not_exceeded():
     assert units(plan) == {"selling": 73}
 
 
+def test_a_reorder_needs_no_test_verdict_but_yields_to_a_stop():
+    plan = plan_of([row(verdict, verdict=verdict, reorder=True) for verdict in ("watch", "stop")], 760)
+    assert (units(plan), [note.code for note in plan.notes]) == ({"watch": 50}, ["plan.note.reorder_despite"])
+
+
 def test_each_product_left_out_has_its_own_reason():
     rows = [
         row("best", earns=90),
