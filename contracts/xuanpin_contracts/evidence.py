@@ -8,6 +8,7 @@ from pydantic import AwareDatetime, ConfigDict, Field, SerializeAsAny
 from pydantic.dataclasses import dataclass
 
 from xuanpin_contracts.base import Contract, Count, Remark
+from xuanpin_contracts.columns import Column
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.product import Candidate, Centimetres, Grams, Quote
 
@@ -116,6 +117,7 @@ class Reading(Contract):
     format: str
     records: tuple[Record, ...]
     problems: tuple[Problem, ...] = ()
+    tables: tuple[tuple[Column, ...], ...] = Field((), description="The columns of each table that was read")
 
 
 class Source(Contract):

@@ -1,5 +1,6 @@
 """Each kind of evidence, declared once: its record, how it is read and shown, and how it finds its products."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
@@ -11,7 +12,7 @@ from xuanpin_contracts.product import Candidate, Quote
 from xuanpin_contracts.sentiment import LabelledNote
 from xuanpin_pipelines.files.containers.sheets import Sheet
 from xuanpin_pipelines.files.options import ReadOptions
-from xuanpin_pipelines.files.readers import amazon_exports, candidate_columns, candidates, notes, offers
+from xuanpin_pipelines.files.readers import amazon_exports, candidate_columns, candidates, notes, offers, quotes
 from xuanpin_pipelines.files.readers.google_trends import read_serpapi
 from xuanpin_pipelines.files.readers.keepa_json import read_keepa
 from xuanpin_pipelines.files.tables.layouts import Layout
@@ -36,6 +37,13 @@ class Kind(Generic[R]):
     from_sheets: Callable[[str, Sequence[Sheet], ReadOptions], Reading | None] = lambda *_: None
     """For a workbook that is more than tables under headers. It gets the file's name, before any layout is tried."""
 
+    @property
+    def fields(self) -> list[str]:
+        """Those that a seller may say a column is: what a layout reads straight into the record."""
+        kept = {"currency", *self.record.model_fields}
+        kept |= {re.sub("_g$|_cm$", "", name) for name in kept}
+        return list(dict.fromkeys(name for layout in self.layouts for name in layout.columns if name in kept))
+
 
 def _term(record: TrendSeries | RegionInterest) -> dict[str, str]:
     return {f"term-{record.country}": record.term} if record.country else {}
@@ -48,6 +56,13 @@ def _subject(note: LabelledNote) -> dict[str, str | None]:
 
 # A file that could be of two kinds is of the first.
 KINDS: dict[EvidenceKind, Kind[Any]] = {
+    "quotes": Kind(
+        Quote,
+        {"product": "", "supplier": "", "cost": "money", "moq": "number", "lead_days": "number"},
+        lambda quote: {"name": quote.product},
+        quotes.LAYOUTS,
+        quotes.read_quotes,
+    ),
     "candidates": Kind(
         Candidate,
         {"product_id": "", "name": "", "cost": "money", "weight_g": "number"}
@@ -56,11 +71,6 @@ KINDS: dict[EvidenceKind, Kind[Any]] = {
         lambda product: {"product": product.product_id},
         [candidate_columns.LAYOUT],
         candidates.read_candidates,
-    ),
-    "quotes": Kind(
-        Quote,
-        {"product": "", "supplier": "", "cost": "money", "moq": "number", "lead_days": "number"},
-        lambda quote: {"name": quote.product},
     ),
     "listings": Kind(
         Listing,

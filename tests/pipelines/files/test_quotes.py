@@ -216,3 +216,16 @@ def test_an_impossible_figure_is_refused(column, cell):
     reading = read(f"sku,{column}\nA,{cell}\n")
     assert reading.records[0].model_fields_set == {"product_id", "sku"}
     assert [row for row, _ in faults(reading)] == [2]
+
+
+def test_a_price_list_gives_a_quote_for_each_supplier():
+    reading = read(
+        "品名,供应商,100-499个,≥500个,交期\n风扇,甲厂,12.5,11,7天\n风扇,乙厂,12块8,,现货\n杯子,甲厂,面议,,\n"
+    )
+    assert [(q.product, q.supplier, q.cost, q.moq, len(q.tiers), q.lead_days) for q in reading.records] == [
+        ("风扇", "甲厂", money("12.5 CNY"), 100, 1, 7),
+        ("风扇", "乙厂", money("12.8 CNY"), 100, 0, 0),
+    ]
+    assert (reading.kind, [row for row, _ in faults(reading)]) == ("quotes", [4])
+    assert read("品名,报价,起订量\n风扇,12,50\n").kind == "quotes"
+    assert read("sku,供应商,采购价,泰国售价\nA,甲厂,12,299\n").kind == "candidates"

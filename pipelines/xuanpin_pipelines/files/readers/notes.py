@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from xuanpin_contracts.evidence import Label, Note, Platform, Reading
 from xuanpin_pipelines.files.options import ReadOptions
-from xuanpin_pipelines.files.readers import reviews
+from xuanpin_pipelines.files.readers import comment_layouts, reviews
 from xuanpin_pipelines.files.tables.documents import flatten, is_json, items_of, objects_within, parse_json, table_of
 from xuanpin_pipelines.files.tables.layouts import Layout
 from xuanpin_pipelines.files.tables.problems import Problems
@@ -83,6 +83,7 @@ LAYOUTS = (
         needs=("likes", "title|body"),
         never=f"价格|商品价格|售价|销售价|现价|折后价|最低价|销量|采购价|成本|SKU|ASIN|货号|{reviews.STARS}",
     ),
+    *comment_layouts.LAYOUTS,
 )
 _REPLY = Layout(
     "xiaohongshu-reply",  # The site's own objects, as TikHub and xiaohongshu-mcp pass them on.
@@ -119,11 +120,11 @@ def notes_from_json(document: object, options: ReadOptions) -> Reading | None:
     reviewed = reviews.reviews_within(replies)
     items = reviewed or items_of(replies)
     posts = _posts(replies) if not reviewed and _holds_posts(items) else []
-    table = table_of(posts, [_REPLY], problems) if posts else table_of(items, LAYOUTS, problems)
+    table = table_of(posts or items, [_REPLY] if posts else LAYOUTS, problems, options)
     if table is None:
         return Reading(kind="notes", format=_REPLY.format, records=()) if _found_nothing(replies) else None
     notes = read_notes([table], options, problems)
-    return Reading(kind="notes", format=table.layout.format, records=tuple(notes), problems=problems.listed())
+    return problems.reading(table.layout, notes)
 
 
 def read_notes(tables: Sequence[Table], options: ReadOptions, problems: Problems) -> list[Note]:
@@ -173,7 +174,7 @@ def _note(row: Row, options: ReadOptions, made_ids: Counter[str]) -> Note | None
         followers=row.count("followers"),
         keyword=row.word("keyword"),
         label=row.read("label", _parse_label),
-        platform=_PLATFORMS.get(row.table.layout.format),
+        platform=comment_layouts.platform_of(tuple(row.table.headers)) or _PLATFORMS.get(row.table.layout.format),
     )
 
 

@@ -83,7 +83,7 @@ def offers_from_json(document: object, options: ReadOptions) -> Reading | None:
     if table is None:
         return None
     offers = read_offers([table], options, problems)
-    return Reading(kind="offers", format=table.layout.format, records=tuple(offers), problems=problems.listed())
+    return problems.reading(table.layout, offers)
 
 
 def read_offers(tables: Sequence[Table], options: ReadOptions, problems: Problems) -> list[Offer]:

@@ -174,9 +174,16 @@ def as_told(layouts: Sequence[Layout], headers: Sequence[str], options: ReadOpti
 def best_layout(headers: Sequence[str], layouts: Iterable[Layout]) -> tuple[Layout, Headings] | None:
     """Of those that fit: one that has the seller's fields, then one for notes, then the first to know the most."""
 
-    def merit(each: tuple[Layout, Headings]) -> tuple[int, bool, int]:
+    def merit(each: tuple[Layout, Headings]) -> tuple[int, bool, bool, int]:
         layout, headings = each
-        return len(headings.keys() & layout.told.values()), layout.kind == "notes", len(headings)
+        told = headings.keys() & layout.told.values()
+        # That a column is a `title` does not make the file one vendor's, whose titles go by another name.
+        plain = {
+            name: found
+            for name, found in headings.items()
+            if name not in told or header_key(name) in layout.fields_by_key
+        }
+        return len(told), layout.fits(plain), layout.kind == "notes", len(headings)
 
     fitting = [(layout, headings) for layout in layouts if layout.fits(headings := layout.headings(headers))]
     return max(fitting, key=merit, default=None)

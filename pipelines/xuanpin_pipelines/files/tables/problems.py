@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.columns import Column
-from xuanpin_contracts.evidence import Problem
+from xuanpin_contracts.evidence import Problem, Reading, Record
+from xuanpin_pipelines.files.tables.layouts import Layout
 from xuanpin_pipelines.files.values.spelling import shorten
 
 _MOST_LISTED = 1000
@@ -39,3 +40,12 @@ class Problems:
     def listed(self) -> tuple[Problem, ...]:
         rest = remark("read.more_problems", unlisted=self._unlisted)
         return (*self._listed, Problem(message=rest)) if self._unlisted else tuple(self._listed)
+
+    def reading(self, layout: Layout, records: Sequence[Record]) -> Reading:
+        return Reading(
+            kind=layout.kind,
+            format=layout.format,
+            records=tuple(records),
+            problems=self.listed(),
+            tables=tuple(self.tables),
+        )
