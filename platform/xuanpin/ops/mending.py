@@ -42,7 +42,7 @@ def mend_report(ctx: AppContext, product_id: str) -> None:
     with ctx.database.write() as connection:
         products.get(connection, product_id, lock=True)
         sound = _last_sound(connection, product_id)
-        version = sound.version if sound else 1
+        version = (sound and sound.version) or 1
         connection.execute(delete(reports).where(reports.c.product_id == product_id, reports.c.version >= version))
         if version == 1:
             connection.execute(delete(ranking).where(ranking.c.product_id == product_id))

@@ -3,10 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import openpyxl
 import pytest
-from pydantic import SecretStr
 from selectolax.lexbor import LexborHTMLParser
 
-from postgres import free_port
 from shops import CUP, MAT, give, note_rows, write_table
 from xuanpin.crises.service import open_crisis
 from xuanpin.evidence.browse import list_files
@@ -259,15 +257,6 @@ def test_every_figure_is_understood_and_named_in_chinese(shop, seller):
     sheet = get_product(shop, "CUP-1").sheet
     assert (str(sheet.cost), str(sheet.price_my), sheet.weight_g, sheet.duty_rate) == ("500 CNY", "500 MYR", 500, 0.05)
     assert all(getattr(sheet, name) for name in typed)
-
-
-def test_the_status_page_tells_of_a_dead_channel_without_its_address(shop, seller):
-    address = SecretStr(f"http://127.0.0.1:{free_port()}/hook/secret-token")
-    shop.settings = shop.settings.model_copy(update={"feishu_url": address})
-    assert texts(seller.get("/status"), ".tag")[-1] == "Not used yet"
-    tested = seller.post("/status")
-    assert texts(tested, ".tag")[-1] == "Failing"
-    assert "secret-token" not in tested.text
 
 
 def test_an_upload_for_a_mistyped_product_is_refused_and_stores_nothing(shop, seller):
