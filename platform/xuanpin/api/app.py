@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
-from xuanpin.api import crises, evidence, operations, plans, products, profit, reports, runs, sourcing
+from xuanpin.api import crises, evidence, history, operations, plans, products, profit, reports, runs, sourcing
 from xuanpin.api.document import openapi_document
 from xuanpin.api.guard import Guard
 from xuanpin.api.problems import problem_response
@@ -16,7 +16,8 @@ from xuanpin.infra.keys import api_key
 from xuanpin_contracts.errors import XuanpinError
 
 _ROUTERS = [
-    module.router for module in (reports, products, profit, sourcing, plans, evidence, runs, crises, operations)
+    module.router
+    for module in (reports, products, profit, sourcing, plans, evidence, history, runs, crises, operations)
 ]
 
 

@@ -11,11 +11,9 @@ from xuanpin.api.negotiation import context_of, language_of
 from xuanpin.api.routing import PRODUCT, ProductId, new_router
 from xuanpin.crises.pushes import push_notes
 from xuanpin.evidence.ingest import Ingested, Owner
-from xuanpin.evidence.loading import read_options
-from xuanpin.evidence.service import import_uploads
+from xuanpin.evidence.service import import_uploads, refusal
 from xuanpin.locales.words import Words
-from xuanpin_contracts.base import Contract, Language, remark
-from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.base import Contract, Language
 from xuanpin_contracts.evidence import EvidenceKind
 
 _NOTES_BODY = {
@@ -74,13 +72,9 @@ def import_files(request: Request, new: Annotated[NewFiles, File()]) -> StoredFi
     """Stores files of any kind, without reporting. One bad file does not keep the others out; if all are bad, 422."""
     ctx, language = context_of(request), language_of(request)
     uploads = ((PureWindowsPath(file.filename or "").name or "upload", file.file.read()) for file in new.files)
-    options = read_options(ctx.settings, new.encoding, new.currency)
-    imported = import_uploads(ctx, uploads, options, Owner(new.product or None, new.group or None))
+    imported = import_uploads(ctx, uploads, Owner(new.product or None, new.group or None), new.encoding, new.currency)
     if not imported.files:
-        raise BadInput(
-            "error.several",
-            causes=[remark("error.about", subject=f.file, causes=[f.message]) for f in imported.failures],
-        )
+        raise refusal([], imported.failures)
     return StoredFiles(
         files=tuple(
             StoredFile(**file.model_dump(exclude={"problems"}), problems=_problems(file, language))

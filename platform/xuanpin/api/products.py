@@ -23,8 +23,8 @@ from xuanpin.api.routing import (
 from xuanpin.evidence.labels import product_notes
 from xuanpin.infra.digest import digest
 from xuanpin.products.service import ProductEntry, get_entry, list_entries, set_archived, set_watched
-from xuanpin.products.sheet import candidates_sheet
 from xuanpin.reports import edits
+from xuanpin.reports.sheet import candidates_sheet
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.evidence import Label, Note, Scope
 from xuanpin_contracts.sentiment import HazardKind
@@ -39,6 +39,11 @@ router = new_router("Products")
 class ProductChange(Contract):
     sheet: dict[str, Cell] = Field(
         {}, max_length=100, description="Cells of the candidates sheet, as they are typed there. Null clears one"
+    )
+    was: dict[str, Cell] = Field(
+        {},
+        max_length=100,
+        description="The same cells as you last saw them. If someone has changed one since, the edit is refused",
     )
     watched: StrictBool | None = None
     archived: StrictBool | None = None
@@ -84,7 +89,7 @@ def edit_product(
     """Changes what is given. When the answer comes, the latest report has the new figures."""
     ctx = context_of(request)
     if change.sheet:
-        edits.edit_product(ctx, product_id, {column: as_typed(cell) for column, cell in change.sheet.items()})
+        edits.edit_product(ctx, product_id, typed_cells(change.sheet), typed_cells(change.was))
     if change.watched is not None:
         set_watched(ctx, product_id, change.watched)
     if change.archived is not None:

@@ -9,8 +9,10 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 from zoneinfo import ZoneInfo
 
 from fastapi import Path, Query, Request, Response
+from pydantic import Field
 from pydantic_core import to_json
 
+from xuanpin.api.history import number_in
 from xuanpin.api.negotiation import MEDIA_TYPES, context_of, format_of, language_of
 from xuanpin.api.routing import (
     PAGE,
@@ -24,15 +26,17 @@ from xuanpin.api.routing import (
     download,
     new_router,
     page_of,
+    reply,
 )
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.digest import digest
 from xuanpin.render.html import report_html
 from xuanpin.render.json import report_json
 from xuanpin.render.markdown import report_markdown
+from xuanpin.reports.browse import RankingSearch, search_ranking
 from xuanpin.reports.service import find_version, newest_version, ranking_after, ranking_file, stored_report
 from xuanpin_contracts.base import Language
-from xuanpin_contracts.report import Report
+from xuanpin_contracts.report import RankingRow, Report, Verdict
 
 ReportFormat = Literal["json", "markdown", "html"]
 RankingFormat = Literal["json", "markdown", "html", "xlsx"]
@@ -119,6 +123,28 @@ def list_latest_reports(
     return _many_reports(
         request, ((row.product_id, row.version or 0, row.outdated) for _, row in page.items), page.next
     )
+
+
+class RankedRow(RankingRow):
+    rank: int = Field(description="Its place in the whole ranking, whatever the filter. Variants share one")
+
+
+@router.get("/ranking", response_model=Page[RankedRow])
+def search_the_ranking(
+    request: Request,
+    q: Annotated[str, Query(max_length=200, description="Words that the name, id or brand must all hold")] = "",
+    verdict: Verdict | None = None,
+    card: Annotated[str, Query(max_length=100, description="The best market's card, such as `shopee-th`")] = "",
+    sort: Literal["score", "margin", "monthly_sales", "stars_trend", "stars_sentiment"] | None = None,
+    variants: Annotated[bool, Query(description="A row for each variant of a parent")] = False,
+    limit: Limit = PAGE,
+    cursor: Cursor = "",
+) -> Response:
+    """The ranking's rows, searched, filtered and sorted as on its page. Keep `limit` the same from page to page."""
+    search, number = RankingSearch(q, card, verdict or "", sort or "", variants), number_in(cursor) or 1
+    page = search_ranking(context_of(request), search, number, limit).page
+    rows = [RankedRow(rank=rank, **dict(row)) for rank, row in page.items] if page.number == number else []
+    return reply(request, Page(items=rows, next=str(number + 1) if number < page.pages else None))
 
 
 def _one_report(request: Request, product_id: str, version: int | None, asked: ReportFormat | None) -> Response:

@@ -8,14 +8,8 @@ from pydantic_core import to_json
 
 from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, Currency, Encoding, app
+from xuanpin.cli.history import Group, Product
 from xuanpin.cli.terminal import terminal
-
-Product = Annotated[
-    str | None, typer.Option(metavar="ID", help="The evidence is this product's own. 数据属于这个商品。")
-]
-Group = Annotated[
-    str | None, typer.Option(metavar="NAME", help="It speaks for this kind of product. 数据属于这个品类。")
-]
 
 
 @app.command("import", epilog="Example:  xuanpin import notes.csv --product CUP-1")

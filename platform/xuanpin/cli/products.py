@@ -21,7 +21,7 @@ def sheet(
 ) -> None:
     """Write the candidates sheet, to fill in and import. 导出候选表，填好后再导入。"""
     with terminal() as term:
-        from xuanpin.products.sheet import candidates_sheet
+        from xuanpin.reports.sheet import candidates_sheet
 
         kind = file.suffix.lower()
         if kind not in (".xlsx", ".csv"):

@@ -35,6 +35,8 @@ def tell_imported(term: Terminal, imported: "Imported") -> list[dict[str, object
     problems: list[dict[str, object]] = []
     for file in imported.files:
         term.tell("cli.imported", file=file.file, records=file.records, kind=file.kind, products=len(file.products))
+        if file.duplicate_of:
+            term.warn(remark("history.duplicate", file=file.duplicate_of), file.file)
         found = list(file.problems)
         if file.unmatched:
             message = remark("cli.unmatched", unmatched=file.unmatched, id=file.id)
@@ -44,6 +46,8 @@ def tell_imported(term: Terminal, imported: "Imported") -> list[dict[str, object
     if imported.skipped:
         names = ", ".join(imported.skipped[:SHOWN])
         term.tell("cli.skipped", names=names, count=len(imported.skipped))
+    if imported.left_removed:
+        term.tell("history.left_removed", names=", ".join(imported.left_removed[:SHOWN]))
     for failure in imported.failures:
         term.fail(failure.message, failure.file)
         problems.append(_problem(term, failure.message, file=failure.file))

@@ -13,6 +13,7 @@ from xuanpin.products import history, tags
 from xuanpin.products import store as products
 from xuanpin.products.history import Change
 from xuanpin_contracts.errors import BadInput, NotFound
+from xuanpin_contracts.evidence import EvidenceKind
 
 
 def unknown_owner(connection: Connection, owner: Owner) -> list[BadInput]:
@@ -25,6 +26,11 @@ def unknown_owner(connection: Connection, owner: Owner) -> list[BadInput]:
     return faults
 
 
+def is_movable(kind: EvidenceKind, records: int) -> bool:
+    """In a list of products each row speaks for itself."""
+    return not (kind == "candidates" or (kind == "listings" and records > 1))
+
+
 def give_file(ctx: AppContext, file_id: int, owner: Owner, *, as_well: bool = False) -> set[str]:
     """The file becomes this owner's alone or, with `as_well`, keeps those that it has."""
     if bool(owner.product) == bool(owner.group):
@@ -32,7 +38,7 @@ def give_file(ctx: AppContext, file_id: int, owner: Owner, *, as_well: bool = Fa
     with ctx.database.write() as connection:
         take_turns(connection, "evidence")
         file = files.get(connection, file_id)
-        if file.kind == "candidates" or (file.kind == "listings" and file.records > 1):
+        if not is_movable(file.kind, file.records):
             raise BadInput("error.list_not_assignable", name=file.name)
         for fault in unknown_owner(connection, owner):
             raise fault

@@ -106,6 +106,8 @@ def _changed_in_sheet(
             code = "history.sheet_replaced" if column in taken else "history.sheet_clash"
             said_both = {"stored": shown(column, stored), "sheet": shown(column, value)}
             clashes.append(Problem(message=remark(code, product_id=row.product_id, column=column, **said_both)))
+    if "cost" not in taken and products.given(row).get("cost", now["cost"]) != now["cost"]:
+        taken.pop("tiers", None)  # They are written in the cost's cell, and belong to it.
     return taken, clashes
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from xuanpin.infra.settings import Settings
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_pipelines.files.options import MAX_FILE_BYTES, ReadOptions, check_size
 
@@ -12,13 +13,15 @@ from xuanpin_pipelines.files.options import MAX_FILE_BYTES, ReadOptions, check_s
 def read_options(settings: Settings, encoding: str | None = None, currency: str | None = None) -> ReadOptions:
     from babel.numbers import is_currency
 
-    if encoding:
-        try:
-            "a".encode(encoding)
-        except (LookupError, ValueError):
-            raise BadInput("error.unknown_encoding", encoding=encoding) from None
+    faults = []
+    try:
+        "a".encode(encoding or "utf-8")
+    except (LookupError, ValueError):
+        faults.append(remark("error.unknown_encoding", encoding=encoding))
     if currency and not is_currency(currency.upper()):
-        raise BadInput("error.unknown_currency", currency=currency)
+        faults.append(remark("error.unknown_currency", currency=currency))
+    if faults:
+        raise BadInput("error.several", causes=faults)
     return ReadOptions(
         encoding=encoding or None, currency=currency.upper() if currency else None, timezone=settings.timezone
     )

@@ -35,6 +35,12 @@ class Item(Contract):
     products: int = Field(description="How many it concerned")
     changes: tuple[Changed, ...] = Field(description=f"Those of the first {_CHANGES_READ} products at most")
 
+    def by_product(self) -> dict[str | None, list[Remark]]:
+        grouped: dict[str | None, list[Remark]] = {}
+        for change in self.changes:
+            grouped.setdefault(change.product_id, []).append(change.message)
+        return grouped
+
 
 def read_history(
     ctx: AppContext, product_id: str | None = None, before: int | None = None, limit: int = 50

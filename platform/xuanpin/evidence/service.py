@@ -8,7 +8,7 @@ from pathlib import Path
 
 from xuanpin.evidence.filing import give_file, unknown_owner
 from xuanpin.evidence.ingest import Delivery, Ingested, Owner, describe, ingest
-from xuanpin.evidence.loading import load_file, printable
+from xuanpin.evidence.loading import load_file, printable, read_options
 from xuanpin.evidence.store import files, reach
 from xuanpin.evidence.store.files import Import
 from xuanpin.evidence.store.listed import LISTS
@@ -69,13 +69,23 @@ def import_paths(
 
 
 def import_uploads(
-    ctx: AppContext, uploads: Iterable[tuple[str, bytes]], options: ReadOptions, owner: Owner | None = None
+    ctx: AppContext,
+    uploads: Iterable[tuple[str, bytes]],
+    owner: Owner,
+    encoding: str | None = None,
+    currency: str | None = None,
 ) -> Imported:
+    """If anything but a file is at fault, nothing is stored, and the error gives the files' faults as well."""
+    try:
+        options, faults = read_options(ctx.settings, encoding, currency), []
+    except BadInput as error:
+        options, faults = read_options(ctx.settings), [error.remark]
+
     def incoming(name: str, data: bytes) -> Incoming:
         # Two uploads may share a name and nothing else, so neither replaces the other.
-        return Incoming(name, f"upload:{name}:{digest(data)}", owner or Owner(), lambda: (data, datetime.now(UTC)))
+        return Incoming(name, f"upload:{name}:{digest(data)}", owner, lambda: (data, datetime.now(UTC)))
 
-    return _import(ctx, [incoming(name, data) for name, data in uploads], options, owner or Owner())
+    return _import(ctx, [incoming(name, data) for name, data in uploads], options, owner, faults)
 
 
 def _find(path: Path, owner: Owner, home: Path) -> Iterator[Incoming]:
@@ -112,7 +122,9 @@ def _holds_evidence(folder: Path, home: Path) -> bool:
     return not (of_a_page or hidden or folder == home.resolve() or (folder / OUTPUT_MARKER).exists())
 
 
-def _import(ctx: AppContext, found: Sequence[Incoming], options: ReadOptions, owner: Owner) -> Imported:
+def _import(
+    ctx: AppContext, found: Sequence[Incoming], options: ReadOptions, owner: Owner, faults: Sequence[Remark] = ()
+) -> Imported:
     done: list[Ingested] = []
     failures: list[Failure] = []
     skipped: list[str] = []
@@ -120,7 +132,7 @@ def _import(ctx: AppContext, found: Sequence[Incoming], options: ReadOptions, ow
     # Listings wait for the sheets, which tell whether a folder's name is a product or a group. While the owner is
     # unknown, the rest waits for both: they may bring it.
     waiting: list[tuple[Reading, Delivery]] = []
-    owner_is_known = not _owner_faults(ctx, owner)
+    may_store = not (faults or _owner_faults(ctx, owner))
     for item in found:
         try:
             if item.optional and not item.name.lower().endswith(".txt"):
@@ -130,7 +142,7 @@ def _import(ctx: AppContext, found: Sequence[Incoming], options: ReadOptions, ow
             delivery = Delivery(item.name, item.place, digest(data), item.owner, options.model_dump_json(), dated)
             if not (last := _unchanged(ctx, delivery)) or (last.state == "removed" and not item.in_folder):
                 reading = read_file(item.name.rpartition("/")[2], data, options)
-                if reading.kind != "listings" and owner_is_known:
+                if reading.kind != "listings" and may_store:
                     done.append(ingest(ctx, reading, delivery))
                 else:
                     waiting.append((reading, delivery))
@@ -144,7 +156,8 @@ def _import(ctx: AppContext, found: Sequence[Incoming], options: ReadOptions, ow
                 skipped.append(item.name)
             else:
                 failures.append(Failure(file=item.name, message=error.remark))
-    _refuse_unknown(ctx, owner, [reading for reading, _ in waiting], failures)
+    if causes := [*faults, *_still_unknown(ctx, owner, [reading for reading, _ in waiting])]:
+        raise refusal(causes, failures)
     done += [ingest(ctx, *one) for one in sorted(waiting, key=lambda one: one[0].kind != "candidates")]
     # A later file may have brought the products that an earlier one serves.
     described = [describe(ctx, file.id).model_copy(update={"duplicate_of": file.duplicate_of}) for file in done[:-1]]
@@ -169,12 +182,12 @@ def _owner_faults(ctx: AppContext, owner: Owner) -> list[BadInput]:
         return unknown_owner(connection, owner)
 
 
-def _refuse_unknown(ctx: AppContext, owner: Owner, readings: Sequence[Reading], failures: Sequence[Failure]) -> None:
-    """A list may bring the product, and its products join the group. The files' own faults are told as well."""
+def _still_unknown(ctx: AppContext, owner: Owner, readings: Sequence[Reading]) -> list[Remark]:
+    """A list may bring the product, and its products join the group."""
     rows = [row for reading in readings if reading.kind in LISTS for row in reading.records]
     brought = any(tags.product(owner.product or "") in tags.of_record(row) for row in rows) if owner.product else False
-    if faults := _owner_faults(ctx, Owner(None if brought else owner.product, None if rows else owner.group)):
-        raise refusal([fault.remark for fault in faults], failures)
+    left = Owner(None if brought else owner.product, None if rows else owner.group)
+    return [fault.remark for fault in _owner_faults(ctx, left)]
 
 
 def refusal(causes: Sequence[Remark], failures: Sequence[Failure] = ()) -> BadInput:

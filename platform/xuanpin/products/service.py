@@ -22,6 +22,13 @@ def get_product(ctx: AppContext, product_id: str) -> Product:
         return products.get(connection, product_id)
 
 
+def id_of(ctx: AppContext, text: str) -> str:
+    """The id of the product with this id, ASIN, SKU or name. If there is none, the text as it is."""
+    with ctx.database.read() as connection:
+        found = products.find(connection, text) or products.called(connection, text)
+    return found.sheet.product_id if found else text
+
+
 def identify(ctx: AppContext, text: str) -> Candidate:
     """The product that an id, an ASIN or a product URL names, stored or not."""
     with ctx.database.read() as connection:

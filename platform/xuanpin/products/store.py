@@ -224,6 +224,15 @@ def called(connection: Connection, name: str) -> Product | None:
     return find(connection, found) if found else None
 
 
+def named_like(connection: Connection, words: Iterable[str], limit: int) -> list[str]:
+    """The active products with every word in their id, ASIN, SKU or name."""
+    named = select(product_tags.c.product_id).where(product_tags.c.tag.between(tags.name(""), tags.name("\U0010ffff")))
+    name = func.substr(product_tags.c.tag, len(tags.name("")) + 1)
+    holding = (products.c.id.in_(named.where(name.contains(word, autoescape=True))) for word in words)
+    query = select(products.c.id).where(~products.c.archived, *holding).order_by(products.c.id).limit(limit)
+    return list(connection.scalars(query))
+
+
 def active_ids(connection: Connection, *, only_watched: bool = False) -> list[str]:
     query = select(products.c.id).where(~products.c.archived).order_by(products.c.id)
     return list(connection.scalars(query.where(products.c.watched) if only_watched else query))

@@ -44,7 +44,7 @@ def shortlist(rows: Sequence[RankingRow], words: Words, limit: int | None = None
     listed = [row for _, row in head]
     counts = Counter(row.verdict for row in rows)
     return Shortlist(
-        lines=[_line(row, rank, words) for rank, row in head],
+        lines=ranking_lines(head, words),
         counts=[(verdict_tag(verdict, words), counts[verdict]) for verdict in VERDICT_ORDER if counts[verdict]],
         notes=ranking_notes(listed, words, left_out=len(rows) - sum(1 + row.variants for row in listed)),
     )
@@ -60,8 +60,8 @@ def _head(rows: Iterable[RankingRow], limit: int) -> list[tuple[int, RankingRow]
     return [(rank, row) for rank, row in enumerate(fold_variants(rows), 1) if rank <= limit or row.in_crisis]
 
 
-def ranking_lines(rows: Sequence[RankingRow], words: Words, first_rank: int) -> list[Line]:
-    return [_line(row, rank, words) for rank, row in enumerate(rows, first_rank)]
+def ranking_lines(ranked: Iterable[tuple[int, RankingRow]], words: Words) -> list[Line]:
+    return [_line(row, rank, words) for rank, row in ranked]
 
 
 def _line(row: RankingRow, rank: int, words: Words) -> Line:

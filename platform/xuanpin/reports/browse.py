@@ -20,6 +20,7 @@ from xuanpin_contracts.report import RankingRow, Report
 from xuanpin_pipelines.files.options import MAX_PRODUCTS
 from xuanpin_pipelines.report.ranking import family
 
+SUGGESTED = 20
 SORTS: dict[str, Callable[[RankingRow], float | None]] = {
     "score": lambda row: row.score,
     "margin": lambda row: row.margin,
@@ -47,10 +48,17 @@ class RankingSearch(NamedTuple):
     unfolded: bool = False
 
 
+class Ranked(NamedTuple):
+    """A product's rank is its place in the whole ranking, whatever is filtered or sorted. Variants share one."""
+
+    rank: int
+    row: RankingRow
+
+
 class Found(NamedTuple):
     """`verdicts` counts products before the filter by verdict. The rest speaks of the whole ranking."""
 
-    page: Paged[RankingRow]
+    page: Paged[Ranked]
     verdicts: Counter[str]
     cards: list[str]
     has_variants: bool
@@ -59,6 +67,7 @@ class Found(NamedTuple):
 class _Entry(NamedTuple):
     body: str
     outdated: bool
+    product_id: str
     text: str
     family: tuple[str, str]
     verdict: str
@@ -66,11 +75,16 @@ class _Entry(NamedTuple):
     sort_keys: dict[str, float]
 
 
-def search_ranking(ctx: AppContext, search: RankingSearch, number: int | None = None) -> Found:
+def _entries(ctx: AppContext) -> list[_Entry]:
     with ctx.database.read() as connection:
-        entries = [_entry(*row) for row in reports.ranked_bodies(connection, ctx.settings.excluded_brands)]
+        return [_entry(*row) for row in reports.ranked_bodies(connection, ctx.settings.excluded_brands)]
+
+
+def search_ranking(ctx: AppContext, search: RankingSearch, number: int | None = None, size: int = PAGE_SIZE) -> Found:
+    entries = _entries(ctx)
+    ranks = {kin: rank for rank, kin in enumerate(dict.fromkeys(entry.family for entry in entries), 1)}
     cards = sorted({entry.card for entry in entries if entry.card})
-    has_variants = len({entry.family for entry in entries}) < len(entries)
+    has_variants = len(ranks) < len(entries)
     wanted = [fold(word) for word in search.text.split()]
     entries = [e for e in entries if search.card in ("", e.card) and all(word in e.text for word in wanted)]
     verdicts = Counter(entry.verdict for entry in entries)
@@ -81,13 +95,16 @@ def search_ranking(ctx: AppContext, search: RankingSearch, number: int | None = 
     for entry in entries:
         families.setdefault(entry.body if search.unfolded else entry.family, []).append(entry)
 
-    def rows(start: int, stop: int) -> list[RankingRow]:
+    def rows(start: int, stop: int) -> list[Ranked]:
         return [
-            reports.row_of(best.body, best.outdated).model_copy(update={"variants": len(others)})
+            Ranked(
+                ranks[best.family],
+                reports.row_of(best.body, best.outdated).model_copy(update={"variants": len(others)}),
+            )
             for best, *others in islice(families.values(), start, stop)
         ]
 
-    return Found(paged(len(families), number, rows), verdicts, cards, has_variants)
+    return Found(paged(len(families), number, rows, size), verdicts, cards, has_variants)
 
 
 @lru_cache(maxsize=MAX_PRODUCTS)
@@ -96,7 +113,18 @@ def _entry(body: str, outdated: bool) -> _Entry:
     row = RankingRow.model_validate_json(body)
     sort_keys = {name: math.inf if (value := figure(row)) is None else -value for name, figure in SORTS.items()}
     text = fold("|".join(filter(None, (row.name, row.product_id, row.brand, row.parent_asin))))
-    return _Entry(body, outdated, text, family(row), row.verdict, row.card, sort_keys)
+    return _Entry(body, outdated, row.product_id, text, family(row), row.verdict, row.card, sort_keys)
+
+
+def find_products(ctx: AppContext, text: str) -> list[Named]:
+    """A few active products that hold every word, by the seller's own names or else by their titles."""
+    words = [fold(word) for word in text.split()[:SUGGESTED]]
+    with ctx.database.read() as connection:
+        own = products.named_like(connection, words, SUGGESTED)
+    titled = (entry.product_id for entry in _entries(ctx) if all(word in entry.text for word in words))
+    return [
+        named(ctx, product_id) for product_id in list(dict.fromkeys([*own, *islice(titled, SUGGESTED)]))[:SUGGESTED]
+    ]
 
 
 def shelf_sizes(ctx: AppContext) -> dict[Shelf, int]:
@@ -104,12 +132,12 @@ def shelf_sizes(ctx: AppContext) -> dict[Shelf, int]:
         return reports.shelf_sizes(connection)
 
 
-def shelf(ctx: AppContext, which: Shelf, number: int | None = None, size: int = PAGE_SIZE) -> Paged[Named]:
+def shelf(ctx: AppContext, which: Shelf, number: int | None = None) -> Paged[Named]:
     def fetch(start: int, stop: int) -> list[Named]:
         with ctx.database.read() as connection:
             return [_named(*found) for found in reports.on_shelf(connection, which, start, stop - start)]
 
-    return paged(shelf_sizes(ctx)[which], number, fetch, size)
+    return paged(shelf_sizes(ctx)[which], number, fetch)
 
 
 def named(ctx: AppContext, product_id: str) -> Named:

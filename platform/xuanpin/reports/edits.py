@@ -6,6 +6,7 @@ from xuanpin.crises.detection import detect
 from xuanpin.evidence import filing, lists
 from xuanpin.evidence.delivery import Owner
 from xuanpin.evidence.labels import overrule_label
+from xuanpin.evidence.past import Item, history_item
 from xuanpin.evidence.undoing import take_back
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
@@ -29,7 +30,7 @@ def edit_product(
 ) -> Report:
     """`cells` are typed as in the candidates sheet; a blank one clears its figure.
 
-    `shown` is what the editor saw, by column. If someone else has changed one of the same cells since, nothing is
+    `shown` is those cells as the editor saw them. If someone else has changed one of the same cells since, nothing is
     stored, and the error gives both values.
     """
     ctx.terms()  # A mistake in a rate card is told before anything changes.
@@ -46,10 +47,12 @@ def edit_product(
 
 def _refuse_clashes(stored: Candidate, edited: Candidate, shown: Mapping[str, str]) -> None:
     now, typed = candidate_cells(stored), candidate_cells(edited)
+    seen = candidate_cells(edit_candidate(stored, shown)) if shown else now
     if clashes := [
         remark("history.edit_clash", column=column, stored=now[column] or None, typed=typed[column] or None)
-        for column in shown
-        if now[column].strip() != shown[column] and now[column] != typed[column]
+        for column in now
+        # A form may give a list's items in another order.
+        if now[column] != typed[column] and set(now[column].split("; ")) != set(seen[column].split("; "))
     ]:
         raise BadInput("error.several", causes=clashes)
 
@@ -72,12 +75,12 @@ def remove_file(ctx: AppContext, file_id: int, most: int | None = WHILE_YOU_WAIT
     return _follow(ctx, filing.remove_file(ctx, file_id), most)
 
 
-def undo(ctx: AppContext, entry_id: int, most: int | None = WHILE_YOU_WAIT) -> int:
+def undo(ctx: AppContext, entry_id: int, most: int | None = WHILE_YOU_WAIT) -> Item:
     """Gives the entry that records the undoing."""
     ctx.terms()
     undone = take_back(ctx, entry_id)
     _follow(ctx, undone.products, most)
-    return undone.entry_id
+    return history_item(ctx, undone.entry_id)
 
 
 def _follow(ctx: AppContext, product_ids: Collection[str], most: int | None) -> list[str]:

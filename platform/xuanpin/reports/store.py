@@ -111,7 +111,7 @@ _ON_SHELF: dict[Shelf, ColumnElement[bool]] = {
     "active": ~products.c.archived,
     "unreported": ~products.c.archived & ranking.c.product_id.is_(None),
     "watched": ~products.c.archived & products.c.watched,
-    "archived": products.c.archived.is_(True),
+    "archived": products.c.archived & ~products.c.absent,
 }
 _WITH_ROWS = products.outerjoin(ranking)
 

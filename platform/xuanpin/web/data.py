@@ -3,16 +3,17 @@
 import re
 
 from starlette.datastructures import UploadFile
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 
-from xuanpin.evidence.browse import first_records, list_files
+from xuanpin.evidence.browse import first_records, list_files, stored_file
+from xuanpin.evidence.filing import is_movable
 from xuanpin.evidence.ingest import Owner, describe
-from xuanpin.evidence.loading import read_options
-from xuanpin.evidence.service import Imported, assign_file, import_uploads, unmatched_files
+from xuanpin.evidence.service import Imported, import_uploads, unmatched_files
 from xuanpin.infra.paging import page_of
 from xuanpin.infra.workers import live_workers
-from xuanpin.products.service import add_product, get_product, identify
+from xuanpin.products.service import add_product, id_of, identify
 from xuanpin.reports import browse
+from xuanpin.reports.edits import move_file
 from xuanpin.runs import service as runs
 from xuanpin.web.preview import preview
 from xuanpin.web.routing import Pages
@@ -21,7 +22,6 @@ from xuanpin_contracts.errors import BadInput, TooLarge
 
 MAX_PASTED = 1000
 RECENT = 8
-SUGGESTED_PRODUCTS = 300
 PREVIEWED_RECORDS = 10
 PRODUCTS_NAMED = 12
 
@@ -38,7 +38,7 @@ def data_page(visit: Visit, refused: BadInput | None = None, imported: Imported 
         unmatched=unmatched_files(ctx),
         files=list_files(ctx, limit=RECENT),
         runs=runs.list_runs(ctx, RECENT),
-        products=browse.shelf(ctx, "active", size=SUGGESTED_PRODUCTS),
+        has_products=bool(browse.shelf_sizes(ctx)["active"]),
     )
 
 
@@ -49,14 +49,23 @@ def upload(visit: Visit) -> Response:
     try:
         if not files:
             raise BadInput("web.error.choose_file")
-        options = read_options(ctx.settings, visit.typed("encoding"), visit.typed("currency"))
-        if product_id := visit.typed("product"):
-            get_product(ctx, product_id)  # A mistyped id would take the files, and no report would show them.
+        uploads = ((str(file.filename), file.file.read()) for file in files)
+        imported = import_uploads(ctx, uploads, _owner(visit), visit.typed("encoding"), visit.typed("currency"))
     except BadInput as error:
         return data_page(visit, error)
-    owner = Owner(visit.typed("product") or None, visit.typed("group") or None)
-    imported = import_uploads(ctx, ((str(file.filename), file.file.read()) for file in files), options, owner)
     return data_page(visit, imported=imported)
+
+
+def _owner(visit: Visit) -> Owner:
+    """A product's name will do for its id."""
+    product = visit.typed("product")
+    return Owner(id_of(visit.ctx, product) if product else None, visit.typed("group") or None)
+
+
+@pages.get("/suggestions")
+def suggestions(visit: Visit) -> Response:
+    """For a field in which a product is chosen."""
+    return JSONResponse([[product.id, product.name] for product in browse.find_products(visit.ctx, visit.query("q"))])
 
 
 @pages.post("/data/asins")
@@ -87,18 +96,18 @@ def file_page(visit: Visit, number: str, refused: BadInput | None = None) -> Res
         problems=page_of(file.problems, visit.number("page")),
         preview=preview(file.kind, first_records(ctx, file.id, PREVIEWED_RECORDS), visit.words),
         served=[browse.named(ctx, product_id) for product_id in file.products[:PRODUCTS_NAMED]],
-        products=browse.shelf(ctx, "active", size=SUGGESTED_PRODUCTS),
+        owners=stored_file(ctx, file.id).owners,
+        movable=is_movable(file.kind, file.records),
     )
 
 
 @pages.post("/files/{number}")
-def assign(visit: Visit, number: str) -> Response:
-    product, group = visit.typed("product") or None, visit.typed("group") or None
+def move(visit: Visit, number: str) -> Response:
     try:
-        file = assign_file(visit.ctx, whole_number(number), product=product, group=group)
+        move_file(visit.ctx, file_id := whole_number(number), _owner(visit))
     except BadInput as error:
         return file_page(visit, number, error)
-    return redirect(url(f"/files/{file.id}", done="assigned"))
+    return redirect(url(f"/files/{file_id}", done="moved"))
 
 
 @pages.post("/runs")

@@ -70,8 +70,10 @@ def report_page(visit: Visit, product_id: str, refused: BadInput | None = None) 
 @pages.post("/products/{product_id:path}")
 def edit(visit: Visit, product_id: str) -> Response:
     before = browse.named(visit.ctx, product_id).row
+    cells = _changed_cells(visit)
+    shown = {name: visit.typed(f"was_{name}") for name in cells}
     try:
-        report = edit_product(visit.ctx, product_id, _as_headed(visit, _changed_cells(visit)))
+        report = edit_product(visit.ctx, product_id, _as_headed(visit, cells), shown)
     except BadInput as error:
         return report_page(visit, product_id, error)
     return redirect(product_url(product_id, done="same" if before and before.version == report.version else "saved"))

@@ -5,9 +5,9 @@ from typing import Literal
 from starlette.responses import Response
 
 from xuanpin.crises.service import open_crises
-from xuanpin.products.sheet import candidates_sheet
 from xuanpin.reports import browse
 from xuanpin.reports.service import ranking_file
+from xuanpin.reports.sheet import candidates_sheet
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, attachment
 from xuanpin_contracts.errors import BadInput

@@ -11,7 +11,7 @@ from typing import Any
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.money import MARKET_CURRENCY, Money
-from xuanpin_contracts.product import Candidate, GoodsKind, certificate_key
+from xuanpin_contracts.product import Candidate, GoodsKind, SheetRow, certificate_key
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers.candidate_columns import CERTIFICATES, COLUMNS, GOODS, LAYOUT
 from xuanpin_pipelines.files.readers.quotes import row_currency, supplier_terms
@@ -61,7 +61,8 @@ def read_candidates(tables: Sequence[Table], options: ReadOptions, problems: Pro
             if not product_id or row.failed & {"asin", "amazon_link"}:
                 row.leave_out("read.no_id")
                 continue
-            candidate = Candidate(product_id=product_id, **fields)
+            stamp = {"stamp": cell} if (cell := row.word("stamp")) else {}
+            candidate = (SheetRow if stamp else Candidate)(product_id=product_id, **fields, **stamp)
             number, first = first_rows.setdefault(product_id, (row.number, candidate))
             if first != candidate:
                 row.leave_out("read.repeated_product", product_id=product_id, number=number)

@@ -9,7 +9,9 @@ async function refresh() {
     if (response.redirected) return location.reload(); // Signed out meanwhile.
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
     const shown = document.querySelector("main");
-    if (response.ok && fresh.innerHTML !== shown.innerHTML) shown.replaceWith(fresh);
+    // A button that is replaced while it is held down, or while its form is sent, loses the click.
+    const pressed = shown.querySelector("button:active, a:active, button.busy");
+    if (response.ok && !pressed && fresh.innerHTML !== shown.innerHTML) shown.replaceWith(fresh);
   } catch {
     // The server may be restarting, and the next try will tell.
   }
@@ -38,6 +40,17 @@ function takeDroppedFiles(zone) {
   });
 }
 
+function suggestProducts(input) {
+  let latest;
+  const suggest = async () => {
+    const asked = (latest = `${input.dataset.suggest}?q=${encodeURIComponent(input.value)}`);
+    const found = await fetch(asked).then((response) => response.json()).catch(() => []);
+    if (asked === latest) input.list.replaceChildren(...found.map(([id, name]) => new Option(name, id)));
+  };
+  input.addEventListener("input", suggest);
+  input.addEventListener("focus", suggest);
+}
+
 // A second press would start a second run.
 document.addEventListener("submit", (event) => {
   if (event.target.method !== "post") return;
@@ -56,4 +69,5 @@ document.addEventListener("click", (event) => {
 });
 
 document.querySelectorAll(".drop").forEach(takeDroppedFiles);
+document.querySelectorAll("[data-suggest]").forEach(suggestProducts);
 keepLive();

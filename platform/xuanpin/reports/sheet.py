@@ -1,0 +1,68 @@
+"""The candidates sheet, written out so that it can be edited and imported again."""
+
+import io
+import secrets
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from xlsxwriter import Workbook
+
+from xuanpin.infra.context import AppContext
+from xuanpin.locales.words import Words
+from xuanpin.products import store as products
+from xuanpin.products.stamps import stamp
+from xuanpin.render.csv import csv_bytes
+from xuanpin.reports.browse import RankingSearch, search_ranking
+from xuanpin_contracts.base import Language
+from xuanpin_pipelines.files.readers.candidates import COLUMNS, candidate_cells
+
+_NAMING = ("asin", "site", "sku", "name")
+_FYI = ("title", "link", "rank", "verdict")
+"""Shown so that the sheet can be filled in by itself. An import passes over them."""
+
+
+def candidates_sheet(
+    ctx: AppContext, kind: Literal["csv", "xlsx"], language: Language, *, empty: bool = False
+) -> bytes:
+    words = Words(language)
+    headers = COLUMNS if language == "zh" else {column: column for column in COLUMNS}
+    added = {name: words(f"history.sheet.{name}") for name in (*_FYI, "stamp")}
+    rows = [headers] if empty else [headers | added, *_rows(ctx, words)]
+    # What tells the product comes before the cells to fill in.
+    order = [name for name in dict.fromkeys([*_NAMING, *_FYI, *rows[0]]) if name in rows[0]]
+    table = [[row.get(name, "") for name in order] for row in rows]
+    return csv_bytes(table) if kind == "csv" else _workbook(order, table)
+
+
+def _rows(ctx: AppContext, words: Words) -> Iterator[dict[str, str]]:
+    """The stamps of one download end alike, so that two people's sheets are told apart."""
+    ranked = search_ranking(ctx, RankingSearch(unfolded=True), size=sys.maxsize).page.items
+    by_id, download = {one.row.product_id: one for one in ranked}, secrets.token_hex(3)
+    with ctx.database.read() as connection:
+        sheets = products.active_sheets(connection)
+    for sheet in sheets:
+        cells = candidate_cells(sheet) | {"stamp": stamp(sheet, download)}
+        if sheet.asin:
+            cells["link"] = f"https://www.{sheet.site or 'amazon.com'}/dp/{sheet.asin}"
+        if sheet.product_id in by_id:
+            rank, row = by_id[sheet.product_id]
+            cells |= {"title": row.name, "rank": str(rank), "verdict": words.name("verdict", row.verdict)}
+        yield cells
+
+
+def _workbook(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:
+    """Every column is text, so that Excel keeps an ASIN's leading zeros and runs no name as a formula."""
+    stream = io.BytesIO()
+    with Workbook(stream, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}) as book:
+        sheet, text = book.add_worksheet(), book.add_format({"num_format": "@"})
+        grey = book.add_format({"num_format": "@", "font_color": "#667085"})
+        for index, column in enumerate(columns):
+            sheet.set_column(
+                index, index, 36 if column in ("name", "title") else 15, text if column in COLUMNS else grey
+            )
+        sheet.write_row(0, 0, rows[0], book.add_format({"bold": True, "bottom": 1}))
+        sheet.freeze_panes(1, 1)
+        for number, row in enumerate(rows[1:], 1):
+            sheet.write_row(number, 0, row)
+    return stream.getvalue()
