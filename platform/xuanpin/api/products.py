@@ -89,7 +89,10 @@ def edit_product(
     """Changes what is given. When the answer comes, the latest report has the new figures."""
     ctx = context_of(request)
     if change.sheet:
-        edits.edit_product(ctx, product_id, typed_cells(change.sheet), typed_cells(change.was))
+        cells, was = (
+            {column: as_typed(cell) for column, cell in given.items()} for given in (change.sheet, change.was)
+        )
+        edits.edit_product(ctx, product_id, cells, was)
     if change.watched is not None:
         set_watched(ctx, product_id, change.watched)
     if change.archived is not None:

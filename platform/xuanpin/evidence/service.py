@@ -193,7 +193,7 @@ def _still_unknown(ctx: AppContext, owner: Owner, readings: Sequence[Reading]) -
 def refusal(causes: Sequence[Remark], failures: Sequence[Failure] = ()) -> BadInput:
     """Every cause at once, so that one more try is enough."""
     every = [*causes, *(remark("error.about", subject=one.file, causes=[one.message]) for one in failures)]
-    return BadInput(every[0]) if len(every) == 1 and causes else BadInput("error.several", causes=every)
+    return BadInput("error.several", causes=every)
 
 
 def unmatched_files(ctx: AppContext) -> list[Ingested]:

@@ -79,7 +79,7 @@ def test_every_link_works_and_strangers_text_stays_text_on_every_page(shop, sell
             waiting |= {link for link in links if link.startswith("/")} - seen
 
     kinds = {"", "products", "notes", "versions", "report-crisis", "crises", "data", "files", "runs", "schedules"}
-    assert {page.url.path.split("/")[1] for page in pages} == kinds | {"sourcing", "plan", "status"}
+    assert {page.url.path.split("/")[1] for page in pages} == kinds | {"history", "rates", "sourcing", "plan", "status"}
     for page in pages:
         assert not LexborHTMLParser(page.text).css("img, i, [onerror], [style], script:not([src])"), page.url
         assert "script-src 'self'" in page.headers["content-security-policy"]
@@ -192,9 +192,9 @@ def test_an_upload_shows_bad_rows_and_bad_files_and_keeps_the_rest(each_database
     assert texts(answer, "#imported .tag") == ["Not imported", "Check"]
     assert texts(answer, ".problems b") == ["Row 3"]
     assert texts(seller.get("/files/1"), ".preview td")[:4] == ["CUP-1", "Steel cup", "10 CNY", "100"]
-    give(shop, "other.csv", [MAT])
+    give(shop, "other.csv", [MAT | {"sku": "MAT-2"}])
     seller.post("/runs", data=form(answer, "#imported"))
-    assert [run.total for run in list_runs(shop)] == [1]
+    assert [run.total for run in list_runs(shop)] == [2]
 
 
 def test_a_file_that_matched_nothing_can_be_assigned(shop, seller):
@@ -219,9 +219,9 @@ def test_pasted_asins_are_all_checked_before_any_is_added_and_their_run_can_be_c
 @pytest.mark.parametrize("kind", ["xlsx", "csv"])
 def test_the_downloaded_sheet_can_be_uploaded_again_unchanged(shop, seller, kind):
     give(shop, "sheet.csv", [CUP | {"name": "=HYPERLINK(1)"}])
-    before = get_product(shop, "CUP-1").sheet
     sheet = seller.get(f"/downloads/candidates.{kind}").content
     edit_product(shop, "CUP-1", {"cost": "99"})
+    before = get_product(shop, "CUP-1").sheet
     assert texts(seller.post("/data", files={"files": (f"c.{kind}", sheet)}), "#imported .tag") == ["Imported"]
     assert get_product(shop, "CUP-1").sheet == before
 
@@ -262,7 +262,7 @@ def test_every_figure_is_understood_and_named_in_chinese(shop, seller):
 def test_an_upload_for_a_mistyped_product_is_refused_and_stores_nothing(shop, seller):
     stock(shop, CUP)
     answer = upload(seller, "notes.csv", note_rows("电风扇", 3, "neutral"), product="CUP-l")
-    assert answer.status_code == 404 and "CUP-l" in texts(answer, "[role=alert]")[0]
+    assert answer.status_code == 400 and "CUP-l" in texts(answer, "[role=alert]")[0]
     assert [file.name for file in list_files(shop, limit=5)] == ["sheet.csv"]
 
 
