@@ -20,6 +20,7 @@ def with_supply(report: Report, product: Candidate, supply: Supply, terms: Terms
             "supplier": product.supplier if product.cost else None,
             "deals": supply.deals,
             "prospect": _prospect(report, product, supply.deals, terms),
+            "sources": (*report.sources, *supply.sources),
             "warnings": (*report.warnings, *supply.warnings),
         }
     )

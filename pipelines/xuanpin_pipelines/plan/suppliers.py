@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from xuanpin_contracts.base import Remark, remark
-from xuanpin_contracts.evidence import Sourced, fold
+from xuanpin_contracts.evidence import Source, Sourced, fold
 from xuanpin_contracts.money import ExchangeRates
 from xuanpin_contracts.plan import Deal
 from xuanpin_contracts.product import Candidate, Quote
@@ -26,6 +26,7 @@ class Supply(NamedTuple):
 
     deals: tuple[Deal, ...] = ()
     warnings: tuple[Remark, ...] = ()
+    sources: tuple[Source, ...] = ()
 
 
 def latest_quotes(product: Candidate, received: Sequence[Sourced[Quote]]) -> dict[str, Sourced[Quote]]:
@@ -42,7 +43,10 @@ def latest_quotes(product: Candidate, received: Sequence[Sourced[Quote]]) -> dic
 
 
 def supply_of(product: Candidate, received: Sequence[Sourced[Quote]], rates: ExchangeRates) -> Supply:
-    quotes = {name: quote.record for name, quote in latest_quotes(product, received).items()}
+    latest = latest_quotes(product, received)
+    quotes = {name: quote.record for name, quote in latest.items()}
+    seen = sorted({(quote.origin, quote.observed_at) for quote in latest.values()})
+    sources = tuple(Source(kind="quotes", origin=origin, observed_at=at) for origin, at in seen)
     warnings = []
     if product.cost:
         name = fold(product.supplier or "")
@@ -58,7 +62,7 @@ def supply_of(product: Candidate, received: Sequence[Sourced[Quote]], rates: Exc
     ]
     deals = [deal for name in sorted(quotes) for deal in _tiers(quotes[name], rates)]
     deals.sort(key=lambda deal: (deal.yuan, deal.lead_days is None, deal.lead_days, deal.least))
-    return Supply(tuple(deals), tuple(warnings))
+    return Supply(tuple(deals), tuple(warnings), sources)
 
 
 def _tiers(quote: Quote, rates: ExchangeRates) -> Iterator[Deal]:
