@@ -16,7 +16,7 @@ from xuanpin_pipelines.profit.terms import load_terms
 from xuanpin_risk.negotiation.team import negotiate
 
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
-DETECTED = CrisisEvent(source="detected", negative_notes=40, window_hours=2)
+DETECTED = CrisisEvent(source="detected", negative_notes=40, at=NOW, started_at=NOW - timedelta(days=7))
 
 
 def complaints(count, prefix="n", **fields):
@@ -38,7 +38,7 @@ def complaints(count, prefix="n", **fields):
     ]
 
 
-def case(*events, notes=(), new=None, earlier=None, **fields):
+def case(*events, notes=(), new=None, **fields):
     """A product at 10 negative of 100, whose sample has since gained `new` of the notes."""
     new = len(notes) if new is None else new
     crisis = Crisis(
@@ -49,10 +49,10 @@ def case(*events, notes=(), new=None, earlier=None, **fields):
         started_at=NOW - timedelta(days=20),
         baseline_ratio=0.1,
         events=events,
-        adjustment=earlier,
     )
     usual = {"names": ("随行杯 X200",), "stock": None, "counted": 100 + new, "negative": 10 + new}
-    return Case(crisis=crisis, now=NOW, notes=notes, previous_margin=0.3, previous_verdict="test", **usual | fields)
+    usual |= {"monthly_units": None, "cards": ("shopee-th",), "usual_ratio": 0.1}
+    return Case(crisis=crisis, notes=notes, previous_margin=0.3, previous_verdict="test", **usual | fields)
 
 
 @cache
@@ -60,14 +60,15 @@ def _terms():
     return load_terms(Path(__file__).with_name("no-home"))
 
 
-def calculator(cost=10):
+def calculator(cost=10, price_my=None, price_th=399):
     product = Candidate(
         product_id="CUP",
         cost=cost and Money(amount=cost, currency="CNY"),
         weight_g=100,
-        price_th=Money(amount=399, currency="THB"),
+        price_th=Money(amount=price_th, currency="THB"),
+        price_my=price_my and Money(amount=price_my, currency="MYR"),
     )
-    fixed = {"terms": _terms(), "policy": ProfitPolicy(), "today": NOW.date(), "card": "shopee-th"}
+    fixed = {"terms": _terms(), "policy": ProfitPolicy(), "today": NOW.date()}
 
     def calculate(message):
         question = dict(receive(message, PriceQuestion))

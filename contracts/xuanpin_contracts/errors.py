@@ -20,6 +20,10 @@ class NotFound(BadInput):
     """No product, report, crisis, card or schedule has that name."""
 
 
+class Stale(BadInput):
+    """What the user acted on has changed since they saw it."""
+
+
 class TooLarge(BadInput):
     """Input past a stated limit."""
 

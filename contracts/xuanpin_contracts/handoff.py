@@ -6,7 +6,7 @@ Whatever crosses is sealed into a versioned JSON message by `crew_to_autogen` or
 
 from typing import Generic, Literal, NewType, Protocol, TypeVar
 
-from pydantic import AwareDatetime, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from xuanpin_contracts.base import Contract, Count, Ratio
 from xuanpin_contracts.crisis import Adjustment, Crisis
@@ -25,23 +25,26 @@ class Case(Contract):
     """All that the risk team is told. `counted` and `negative` are the backbone's sample of the product's own texts."""
 
     crisis: Crisis
-    now: AwareDatetime
     names: tuple[str, ...] = Field(description="The product's name, title and keywords")
     stock: Count | None
+    monthly_units: Count | None
+    cards: tuple[str, ...] = Field(description="The card that it sells on, then one for each other market")
     notes: tuple[LabelledNote, ...] = Field(description="Own texts since the crisis began: negative, or with a hazard")
     counted: Count
-    negative: Count
+    negative: float
+    usual_ratio: Ratio | None = Field(description="The negative share behind `previous_margin`")
     previous_margin: float | None
     previous_verdict: str
 
 
 class PriceQuestion(Contract):
+    card: str
     negative_ratio: Ratio | None
     discount: Ratio
 
 
 class PriceAnswer(Contract):
-    """`profit` is None when the product has no price in any market."""
+    """`profit` is None when the product has no price on that card."""
 
     profit: Profit | None
 

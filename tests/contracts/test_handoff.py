@@ -19,7 +19,7 @@ from xuanpin_contracts.handoff import (
 )
 from xuanpin_contracts.money import Money
 
-QUESTION = PriceQuestion(negative_ratio=0.287, discount=0.1)
+QUESTION = PriceQuestion(card="shopee-th", negative_ratio=0.287, discount=0.1)
 FIRST_RELEASE = (
     '{"version":1,"kind":"Adjustment","body":{"crisis_id":"c","severity":"critical","negative_notes":127,'
     '"influencers":null,"hazards":["leak"],"negative_ratio":0.287,"ratio_basis":"seller","baseline_ratio":0.223,'

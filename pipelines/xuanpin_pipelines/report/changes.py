@@ -27,9 +27,11 @@ def _crisis(before: Report, after: Report) -> Iterator[Remark]:
     old, new = before.reassessment, after.reassessment
     if new is None:
         if old:
-            yield remark("change.crisis_closed")
+            yield remark("change.crisis_closed" if after.kind == "recovery" else "change.crisis_withdrawn")
     elif old is None or old.crisis_id != new.crisis_id:
         yield remark("change.crisis_opened", severity=new.severity)
+    elif old.corrections < new.corrections:
+        yield remark("change.crisis_corrected")
     elif old.severity != new.severity:
         yield remark("change.crisis_graded", before=old.severity, after=new.severity)
     elif set(old.actions) != set(new.actions):

@@ -51,10 +51,7 @@ def _at_the_price_that_sells(reason: Remark, market: Profit) -> Remark:
 def _stop(case: Case) -> Iterator[Remark]:
     crisis = case.adjustment
     if crisis and "stop_sale" in crisis.actions:
-        if crisis.hazards:
-            yield remark("reason.stop_for_hazard", hazards=crisis.hazards)
-        else:
-            yield remark("reason.stop", severity=crisis.severity)
+        yield crisis.reason
 
 
 def _reject(case: Case) -> Iterator[Remark]:
@@ -83,7 +80,7 @@ def _why_unpriced(case: Case) -> Remark:
 
 def _open_crisis(case: Case, best: Profit) -> Iterator[Remark]:
     if case.adjustment and case.adjustment.severity != "minor":
-        yield remark("reason.crisis", severity=case.adjustment.severity)
+        yield case.adjustment.reason
 
 
 def _weak_demand(case: Case, best: Profit) -> Iterator[Remark]:

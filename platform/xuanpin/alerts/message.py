@@ -9,7 +9,16 @@ from pydantic import AwareDatetime, Field, JsonValue
 from xuanpin.render.text import plain
 from xuanpin_contracts.base import Contract
 
-Event = Literal["crisis.opened", "crisis.escalated", "crisis.calmed", "crisis.stuck", "schedule.digest", "test"]
+Event = Literal[
+    "crisis.opened",
+    "crisis.escalated",
+    "crisis.corrected",
+    "crisis.calmed",
+    "crisis.withdrawn",
+    "crisis.stuck",
+    "schedule.digest",
+    "test",
+]
 
 # The bots document no way to escape a tag, a mention or a link, so their signs become the full-width ones.
 _LOOKALIKES = str.maketrans("<>@[]", "＜＞＠［］")

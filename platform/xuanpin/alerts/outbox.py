@@ -11,7 +11,7 @@ from xuanpin.alerts.message import Event
 from xuanpin.crises import store as crises
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.settings import Settings
-from xuanpin_contracts.crisis import Severity
+from xuanpin_contracts.crisis import Reassessment, Severity
 from xuanpin_contracts.report import Report
 
 
@@ -31,9 +31,14 @@ def queue_stuck(ctx: AppContext, product_id: str) -> None:
 def crisis_event(previous: Report | None, report: Report) -> Event | None:
     was, now = previous.reassessment if previous else None, report.reassessment
     if now is None:
-        return "crisis.calmed" if was else None
+        return None if was is None else "crisis.calmed" if report.kind == "recovery" else "crisis.withdrawn"
     if was is None or was.crisis_id != now.crisis_id:
         return "crisis.opened"
-    grades = get_args(Severity)
-    newly_stopped = "stop_sale" in now.actions and "stop_sale" not in was.actions
-    return "crisis.escalated" if newly_stopped or grades.index(now.severity) > grades.index(was.severity) else None
+    # It eases only when something that it rested on is taken back.
+    if now.corrections > was.corrections or _gravity(now) < _gravity(was):
+        return "crisis.corrected"
+    return "crisis.escalated" if _gravity(now) > _gravity(was) else None
+
+
+def _gravity(crisis: Reassessment) -> tuple[bool, int]:
+    return "stop_sale" in crisis.actions, get_args(Severity).index(crisis.severity)

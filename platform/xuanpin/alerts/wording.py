@@ -56,7 +56,8 @@ def crisis_message(settings: Settings, event: Event, previous: Report | None, re
     if ongoing:
         answered = {fact.label: fact.value for fact in answers(report, words)}
         facts = {"alert.what": _what(ongoing, words), "answer.shift": clauses(words, *shift)}
-        facts |= {code: answered[words(code)] for code in ("answer.at_risk", "answer.today")}
+        told = ("answer.at_risk", "answer.today", "answer.steps", "answer.course")
+        facts |= {code: answered[words(code)] for code in told if words(code) in answered}
     else:
         facts = {"answer.shift": clauses(words, *shift), "alert.now": _reason(report, words)}
     facts["alert.time"] = words.show(report.created_at, "time")
@@ -66,6 +67,7 @@ def crisis_message(settings: Settings, event: Event, previous: Report | None, re
         "name": _name(report.name),
         "version": report.version,
         "severity": crisis.severity,
+        "kinds": crisis.kinds,
         "previous_verdict": old_verdict,
         "verdict": report.verdict,
         "previous_margin": old_margin,
@@ -73,10 +75,8 @@ def crisis_message(settings: Settings, event: Event, previous: Report | None, re
         "money_at_risk": ongoing.money_at_risk if ongoing else None,
         "actions": ongoing.actions if ongoing else (),
     }
-    # One id for each grade, so that a crisis that falls back and rises again is not announced twice.
-    stage = f"{ongoing.severity} {'stop_sale' in ongoing.actions}" if ongoing else "calmed"
     return Message(
-        id=_message_id(crisis.crisis_id, stage),
+        id=_message_id(crisis.crisis_id, str(report.version)),
         event=event,
         at=report.created_at,
         title=words(f"alert.{event}", severity=crisis.severity, product=_product(report.product_id, report.name)),
@@ -181,6 +181,7 @@ def _reason(report: Report, words: Words) -> str:
 
 def _what(crisis: Reassessment, words: Words) -> str:
     parts = [
+        words.show([kind for kind in crisis.kinds if kind not in ("hazard", "complaints")], "crisis_kind"),
         crisis.hazards and words("alert.hazards", hazards=crisis.hazards),
         crisis.negative_notes and words("alert.notes", count=crisis.negative_notes),
         crisis.influencers and words("alert.influencers", count=crisis.influencers),

@@ -13,7 +13,7 @@ from xuanpin.api.negotiation import language_of
 from xuanpin.infra.failures import explain, is_damaged_record
 from xuanpin.locales.words import Words
 from xuanpin_contracts.base import Contract, Remark, remark
-from xuanpin_contracts.errors import BadInput, NotFound, TooLarge, XuanpinError
+from xuanpin_contracts.errors import BadInput, NotFound, Stale, TooLarge, XuanpinError
 
 MEDIA_TYPE = "application/problem+json"
 MOST_FAULTS = 20
@@ -70,6 +70,8 @@ def _status_and_detail(error: Exception) -> tuple[int, Remark]:
             return 422, remark("http_title.422")
         case NotFound():
             return 404, error.remark
+        case Stale():
+            return 409, error.remark
         case TooLarge():
             return 413, error.remark
         case BadInput():

@@ -1,26 +1,28 @@
-"""Runs the detector on stored notes. It keeps no state of its own, so restarts and late notes change nothing."""
+"""Runs the detector on stored notes. What it found follows from the notes stored now, and from nothing else."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from xuanpin.crises import store as crises
-from xuanpin.crises.service import calm, last_closed, open_crisis, record_event
+from xuanpin.crises.service import new_crisis, open_crisis, store_events, with_events
 from xuanpin.evidence.store import notes
 from xuanpin.infra.context import AppContext
 from xuanpin.products import store as products
 from xuanpin_contracts.crisis import Crisis
 from xuanpin_contracts.detection import Hour
-from xuanpin_risk.detector.episodes import FEWEST_RECENT_NOTES, HISTORY, RECENT, LiveDetector, by_hour
+from xuanpin_risk.detector.episodes import by_hour
 from xuanpin_risk.detector.traffic import Traffic, from_notes
+from xuanpin_risk.detector.watch import FEWEST_RECENT_NOTES, HISTORY, RECENT, Watch
 
+PUSHED = "REST"
+"""The origin of notes that were pushed with no word of the time that they cover."""
 _PRODUCTS_A_QUERY = 2000
-_LONGEST_CRISIS = timedelta(days=300)
 _CHART_MARGIN = timedelta(days=2)
 _LONGEST_CHART = timedelta(days=30)
 
 
 def detect(ctx: AppContext, product_ids: Iterable[str], now: datetime | None = None) -> None:
-    """Opens, feeds or calms each product's crisis."""
+    """Opens, feeds, calms or withdraws each product's crisis."""
     now = now or datetime.now(UTC)
     ids = sorted(set(product_ids))
     since = now - max(RECENT, timedelta(days=ctx.settings.crisis_note_days))
@@ -51,28 +53,43 @@ def timeline(ctx: AppContext, crisis: Crisis, now: datetime | None = None) -> li
 
 
 def _look(ctx: AppContext, product_id: str, now: datetime) -> None:
-    crisis = open_crisis(ctx, product_id)
-    since = _history_start(crisis, now)
+    before = open_crisis(ctx, product_id)
+    since = _history_start(before, now)
     with ctx.database.read() as connection:
-        heard = crises.events_heard(connection, product_id, since)
-    seen = LiveDetector(_traffic(ctx, product_id, since), heard, now, ctx.settings)
-    if event := seen.news(in_crisis=crisis is not None):
-        record_event(ctx, product_id, event)
-    closed, current = last_closed(ctx, product_id), open_crisis(ctx, product_id)
-    in_hand = [kind for earlier in current.events for kind in earlier.hazards] if current else None
-    if hazard := seen.new_hazard(since=closed.closed_at if closed else None, in_hand=in_hand):
-        record_event(ctx, product_id, hazard)
-    if crisis and not (event or hazard) and seen.is_calm():
-        calm(ctx, product_id)
+        closed = crises.closed_since(connection, product_id, since)
+    watch = Watch(_traffic(ctx, product_id, since), closed, before.opened_at if before else now, ctx.settings)
+    held = [event for event in before.events if event.source == "detected"] if before else []
+    # One that was reported, or that may stop sales, is for the seller to close.
+    calmed = before and len(held) == len(before.standing) and not any(e.hazards for e in held) and watch.is_calm(now)
+    if set(held) == set(watch.found) and not calmed:
+        return
+    with ctx.database.write() as connection:
+        products.get(connection, product_id, lock=True)
+        crisis = crises.find_open(connection, product_id)
+        if (crisis and crisis.revision, crisis and crisis.id) != (before and before.revision, before and before.id):
+            return  # Whoever changed it meanwhile left the product outdated, so it is looked at again.
+        if crisis and set(held) == set(watch.found):
+            crises.close(connection, crisis, "calmed", now)
+            return
+        crisis = crisis or new_crisis(product_id, now)
+        crisis = with_events(crisis, (*(event for event in crisis.events if event not in held), *watch.found))
+        store_events(connection, crisis, now)
+        if not crisis.standing:
+            crises.close(connection, crisis, "withdrawn", now)
+    if calmed:
+        _look(ctx, product_id, now)
 
 
 def _history_start(crisis: Crisis | None, now: datetime) -> datetime:
-    """While a crisis lasts, the time before it stays in view: that is what normal means."""
-    return max(min(crisis.started_at, now) if crisis else now, now - _LONGEST_CRISIS) - HISTORY
+    """While a crisis lasts, the view stays that which opened it: the time before is what normal means."""
+    return (min(crisis.opened_at, now) if crisis else now) - HISTORY
 
 
 def _traffic(ctx: AppContext, product_id: str, since: datetime, until: datetime | None = None) -> Traffic:
     with ctx.database.read() as connection:
         own = notes.of_product(connection, product_id, since=since, until=until)
         spans = notes.covered(connection, product_id, since)
+    # Pushed notes are one file that grows, so they too cover the time from their first to their last.
+    if pushed := [note.published_at for note in own if note.origin == PUSHED and note.published_at]:
+        spans = [*spans, (min(pushed), max(pushed))]
     return from_notes(own, [(max(start, since), end) for start, end in spans])

@@ -2,7 +2,7 @@
 
 from datetime import UTC, datetime, timedelta
 
-from xuanpin.crises.detection import detect
+from xuanpin.crises.detection import PUSHED, detect
 from xuanpin.evidence.ingest import Delivery, Ingested, Owner, ingest
 from xuanpin.evidence.loading import read_options
 from xuanpin.evidence.store.notes import Span
@@ -32,7 +32,9 @@ def push_notes(
     get_product(ctx, product_id)
     span = _span(covered_from, covered_to)
     content = digest(document)
-    delivery = Delivery("REST", f"push:{content}", content, Owner(product=product_id), covers=span)
+    delivery = Delivery(
+        f"{PUSHED} poll" if span else PUSHED, f"push:{content}", content, Owner(product=product_id), covers=span
+    )
     ingested = ingest(ctx, _read(ctx, document), delivery)
     detect(ctx, {product_id, *ingested.products})
     return ingested

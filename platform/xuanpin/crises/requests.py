@@ -7,36 +7,60 @@ from pydantic import AwareDatetime, Field, Strict
 from pydantic_core import to_json
 
 from xuanpin.crises import store as crises
-from xuanpin.crises.service import get_crisis, report_crisis
+from xuanpin.crises.events import identity, understand
+from xuanpin.crises.service import Reported, get_crisis, record_event
 from xuanpin.infra import idempotency as requests
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.idempotency import claim_key
 from xuanpin_contracts.base import Contract, Count, Ratio, Remark
-from xuanpin_contracts.crisis import CrisisEvent, CrisisStatus
+from xuanpin_contracts.crisis import CrisisEvent, CrisisStatus, Kind
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.product import ProductId
 from xuanpin_contracts.sentiment import HazardKind
-from xuanpin_risk.intake.describing import describe_events
+from xuanpin_risk.intake.describing import describe
 
 
-class NewCrisis(Contract):
+class Telling(Contract):
     """A sentence, the event's own fields, or both. A field overrides what the sentence says."""
 
-    product_id: ProductId
     text: str | None = None
+    kinds: list[Kind] = Field([], max_length=100, description="Given, they are the only kinds taken from the sentence")
     # Strict, or `true` would be read as one note, or as a share of 100%.
     negative_notes: Annotated[Count, Strict()] | None = None
     window_hours: Annotated[float, Strict()] | None = Field(None, gt=0)
     influencers: Annotated[Count, Strict()] | None = None
     hazards: list[HazardKind] = Field([], max_length=100)
     negative_ratio: Annotated[Ratio, Strict()] | None = None
+    further: Annotated[bool, Strict()] | None = Field(None, description="On top of the count so far")
+    returns: Annotated[Count, Strict()] | None = None
+    orders: Annotated[Count, Strict()] | None = None
+    points: Annotated[Count, Strict()] | None = None
     started_at: AwareDatetime | None = None
+    at: AwareDatetime | None = Field(None, description="When it was first told. A redelivery gives the same time")
+
+    def event(self, ctx: AppContext) -> CrisisEvent:
+        return understand(ctx.settings, **{name: getattr(self, name) for name in Telling.model_fields})
+
+
+class NewCrisis(Telling):
+    product_id: ProductId
+
+
+class Correction(Telling):
+    number: int | None = Field(None, description="Which of the reported events, counted from 1; by default the last")
+    revision: int | None = Field(None, description="The crisis's, as you saw it. If it has risen, the answer is 409")
 
 
 class HeardCrisis(Contract):
     id: str
     status: CrisisStatus
     understood: Remark = Field(description="What was made of the request")
+    repeated: bool = Field(False, description="It had been heard before, and changed nothing")
+
+    @classmethod
+    def of(cls, reported: Reported) -> "HeardCrisis":
+        crisis, understood, repeated = reported
+        return cls(id=crisis.id, status=crisis.status, understood=understood, repeated=repeated)
 
 
 def report_crisis_once(ctx: AppContext, key: str | None, new: NewCrisis) -> HeardCrisis:
@@ -62,8 +86,7 @@ def report_crisis_once(ctx: AppContext, key: str | None, new: NewCrisis) -> Hear
 
 
 def _report(ctx: AppContext, new: NewCrisis) -> HeardCrisis:
-    crisis, understood = report_crisis(ctx, **dict(new))
-    return HeardCrisis(id=crisis.id, status=crisis.status, understood=understood)
+    return HeardCrisis.of(record_event(ctx, new.product_id, new.event(ctx)))
 
 
 def _already_heard(ctx: AppContext, new: NewCrisis, since: datetime) -> HeardCrisis | None:
@@ -71,17 +94,7 @@ def _already_heard(ctx: AppContext, new: NewCrisis, since: datetime) -> HeardCri
     with ctx.database.read() as connection:
         events = crises.events_since(connection, new.product_id, since)
     for crisis_id, event in events:
-        if _came_from(event, new):
+        if identity(event) == identity(new.event(ctx)):
             status = get_crisis(ctx, crisis_id).status
-            return HeardCrisis(id=crisis_id, status=status, understood=next(describe_events([event])))
+            return HeardCrisis(id=crisis_id, status=status, understood=describe(event))
     return None
-
-
-def _came_from(event: CrisisEvent, new: NewCrisis) -> bool:
-    given = new.model_dump(exclude={"product_id", "text", "hazards"}, exclude_none=True)
-    return (
-        event.source == "reported"
-        and (event.text or "").split() == (new.text or "").split()
-        and set(new.hazards) <= set(event.hazards)
-        and all(getattr(event, name) == value for name, value in given.items())
-    )

@@ -1,31 +1,33 @@
-"""Opening, closing and reading crises. Each change marks its product outdated."""
+"""Opening, correcting, closing and reading crises. Each change marks its product outdated."""
 
-from collections.abc import Sequence
-from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
-from pydantic import ValidationError
+from sqlalchemy import Connection
 
 from xuanpin.crises import store as crises
+from xuanpin.crises.events import repeats, understand
 from xuanpin.infra.context import AppContext
-from xuanpin.infra.digest import digest
 from xuanpin.products import store as products
-from xuanpin_contracts.base import Remark
+from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.crisis import Crisis, CrisisEvent, CrisisStatus
-from xuanpin_contracts.errors import BadInput, NotFound
-from xuanpin_contracts.evidence import fold
-from xuanpin_contracts.sentiment import HazardKind
-from xuanpin_pipelines.sentiment.hazards import find_hazards
-from xuanpin_risk.intake.describing import describe_events
+from xuanpin_contracts.errors import BadInput, NotFound, Stale
+from xuanpin_risk.assessment.totals import is_worse, settled_by
+from xuanpin_risk.detector.watch import HISTORY
+from xuanpin_risk.intake.describing import describe
 
 MAX_PAGE = 200
-_USUAL_WINDOW_HOURS = 24
 
 
 class Reported(NamedTuple):
+    """`crisis` is the one that holds the event, which may be closed. An event that is `repeated` changed nothing."""
+
     crisis: Crisis
     understood: Remark
+    repeated: bool = False
 
 
 class CrisisPage(NamedTuple):
@@ -33,98 +35,119 @@ class CrisisPage(NamedTuple):
     next: str | None
 
 
-def report_crisis(
+def report_crisis(ctx: AppContext, product_id: str, text: str | None = None, **fields: Any) -> Reported:
+    """The word of a person or a monitor: a sentence, the event's fields, or both."""
+    return record_event(ctx, product_id, understand(ctx.settings, text, **fields))
+
+
+def record_event(ctx: AppContext, product_id: str, event: CrisisEvent, *, dry_run: bool = False) -> Reported:
+    """Opens the product's crisis, or joins the open one. Late news of a closed one joins that, unless it is worse."""
+    now, told = datetime.now(UTC), describe(event)
+    with _product(ctx, product_id, dry_run) as connection:
+        current, closed = (
+            crises.find_open(connection, product_id),
+            crises.closed_since(connection, product_id, now - HISTORY),
+        )
+        for crisis in (*filter(None, [current]), *reversed(closed)):
+            if twin := repeats(event, crisis, now):
+                code = "crisis.repeated_closed" if crisis.closed_at else "crisis.repeated"
+                return Reported(crisis, remark(code, told=told, at=twin.at), repeated=True)
+        event = event.but(at=event.at or now)
+        late = next((each for each in closed if event.at and each.closed_at and event.at < each.closed_at), None)
+        if late and not is_worse(event, settled_by(late), ctx.settings):
+            crisis, told = late, remark("crisis.late", told=told)
+        else:
+            crisis = current or new_crisis(product_id, now)
+        crisis = with_events(crisis, (*crisis.events, event))
+        if not dry_run:
+            store_events(connection, crisis, now)
+    return Reported(crisis, told)
+
+
+def correct_crisis(
     ctx: AppContext,
-    product_id: str,
-    text: str | None = None,
+    crisis_id: str,
+    event: CrisisEvent,
     *,
-    negative_notes: int | None = None,
-    window_hours: float | None = None,
-    influencers: int | None = None,
-    hazards: Sequence[HazardKind] = (),
-    negative_ratio: float | None = None,
-    started_at: datetime | None = None,
+    number: int | None = None,
+    revision: int | None = None,
+    dry_run: bool = False,
 ) -> Reported:
-    """The word of a person or a monitor. A field overrides what the sentence says, and the hazards of both count."""
-    from xuanpin_risk.intake.sentences import (
-        MAX_WINDOW_HOURS,  # Its numeral tables are slow to load.
-        read_event,
-    )
-
-    given = {
-        "negative_notes": negative_notes,
-        "window_hours": window_hours,
-        "influencers": influencers,
-        "negative_ratio": negative_ratio,
-        "started_at": started_at,
-    }
-    fields = {name: value for name, value in given.items() if value is not None}
-    said = CrisisEvent()
-    if text or not (hazards or fields.keys() - {"window_hours", "started_at"}):
-        said = read_event(text or "", lambda words: find_hazards(words, ctx.settings), ctx.settings)
-    if negative_notes is not None:
-        fields["further"] = False  # The field is always a total.
-    try:
-        event = CrisisEvent(**dict(said) | fields | {"hazards": tuple(dict.fromkeys([*said.hazards, *hazards]))})
-    except ValidationError as error:
-        fault = error.errors()[0]
-        raise BadInput(f"crisis_field.{fault['loc'][0]}", given=str(fault["input"])) from error
-    hours_ago = (datetime.now(UTC) - event.started_at) / timedelta(hours=1) if event.started_at else 0
-    if hours_ago < -1 or max(hours_ago, event.window_hours or 0) > MAX_WINDOW_HOURS:
-        raise BadInput("error.crisis_start")
-    return Reported(record_event(ctx, product_id, event), next(describe_events([event])))
+    """Puts the event in the place, and at the time, of a reported one: by default the last."""
+    with _product(ctx, get_crisis(ctx, crisis_id).product_id, dry_run) as connection:
+        crisis = _as_seen(connection, crisis_id, revision)
+        wrong = correctable(crisis, number)
+        event = event.but(at=event.at or wrong.at)
+        if event == wrong:
+            return Reported(crisis, describe(event), repeated=True)
+        kept = (each.but(replaced=True) if each is wrong else each for each in crisis.events)
+        crisis = with_events(crisis, (*kept, event))
+        if not dry_run:
+            store_events(connection, crisis, datetime.now(UTC))
+    return Reported(crisis, remark("crisis.corrected", before=describe(wrong), after=describe(event)))
 
 
-def record_event(ctx: AppContext, product_id: str, event: CrisisEvent) -> Crisis:
-    """Opens the product's crisis, or joins the open one. The same event twice counts once."""
-    now = datetime.now(UTC)
-    started_at = event.started_at or now - timedelta(hours=event.window_hours or _USUAL_WINDOW_HOURS)
-    with ctx.database.write() as connection:
-        products.get(connection, product_id, lock=True)
-        crisis = crises.find_open(connection, product_id)
-        if crisis is None:
-            crisis = Crisis(
-                id=uuid4().hex[:16],
-                product_id=product_id,
-                status="pending",
-                opened_at=now,
-                started_at=started_at,
-                events=(),
-            )
-            crises.add(connection, crisis)
-        times_heard = [*map(_identity, crisis.events)].count(_identity(event))
-        if times_heard and not _restores_ratio(crisis, event):
-            return crisis
-        crises.add_event(connection, crisis, event, digest(_identity(event), str(times_heard)), now)
-    return crisis.model_copy(update={"status": "pending", "events": (*crisis.events, event)})
+def correctable(crisis: Crisis, number: int | None = None) -> CrisisEvent:
+    """`number` counts the reported events from 1, replaced ones included."""
+    if crisis.closed_at:
+        raise Stale("crisis_error.closed")
+    reported = enumerate((event for event in crisis.events if event.source == "reported"), 1)
+    standing = [event for place, event in reported if not event.replaced and number in (None, place)]
+    if not standing:
+        raise BadInput("crisis_error.nothing_to_correct")
+    return standing[-1]
 
 
-def calm(ctx: AppContext, product_id: str) -> None:
-    """Closes a crisis that may close by itself: one that nobody reported and that did not stop sales."""
-    with ctx.database.write() as connection:
-        products.get(connection, product_id, lock=True)
-        crisis = crises.find_open(connection, product_id)
-        if crisis and not _needs_the_seller(crisis):
-            crises.close(connection, crisis, "calmed", datetime.now(UTC))
+def close_crisis(
+    ctx: AppContext, crisis_id: str, status: Literal["resolved", "withdrawn"], revision: int | None = None
+) -> Crisis:
+    """It is over, or it never was. One that is already closed stays as it is."""
+    with _product(ctx, get_crisis(ctx, crisis_id).product_id) as connection:
+        crises.close(connection, _as_seen(connection, crisis_id, revision), status, datetime.now(UTC))
+    return get_crisis(ctx, crisis_id)
 
 
 def resolve(ctx: AppContext, product_id: str) -> Crisis:
-    """The seller closes the product's open crisis."""
-    with ctx.database.read() as connection:
-        products.get(connection, product_id)
-        crisis = crises.find_open(connection, product_id)
-    if crisis is None:
-        raise NotFound("error.no_open_crisis", product_id=product_id)
-    return resolve_crisis(ctx, crisis.id)
+    return close_crisis(ctx, crisis_of(ctx, product_id).id, "resolved")
 
 
-def resolve_crisis(ctx: AppContext, crisis_id: str) -> Crisis:
-    """The same by the crisis's id. One that is already closed stays as it is."""
-    crisis = get_crisis(ctx, crisis_id)
-    with ctx.database.write() as connection:
-        products.get(connection, crisis.product_id, lock=True)
-        crises.close(connection, crisis, "resolved", datetime.now(UTC))
-    return get_crisis(ctx, crisis_id)
+def withdraw(ctx: AppContext, product_id: str) -> Crisis:
+    return close_crisis(ctx, crisis_of(ctx, product_id).id, "withdrawn")
+
+
+def new_crisis(product_id: str, now: datetime) -> Crisis:
+    return Crisis(
+        id=uuid4().hex[:16], product_id=product_id, status="pending", opened_at=now, started_at=now, events=()
+    )
+
+
+def with_events(crisis: Crisis, events: Iterable[CrisisEvent]) -> Crisis:
+    """Its next revision."""
+    crisis = crisis.model_copy(update={"events": tuple(events), "revision": crisis.revision + 1})
+    began = min((event.began(crisis.opened_at) for event in crisis.standing), default=crisis.started_at)
+    return crisis.model_copy(update={"started_at": began, "status": crisis.status if crisis.closed_at else "pending"})
+
+
+def store_events(connection: Connection, crisis: Crisis, now: datetime) -> None:
+    if crisis.revision == 1:
+        crises.add(connection, crisis)
+    crises.set_events(connection, crisis, now)
+
+
+@contextmanager
+def _product(ctx: AppContext, product_id: str, dry_run: bool = False) -> Iterator[Connection]:
+    with ctx.database.read() if dry_run else ctx.database.write() as connection:
+        products.get(connection, product_id, lock=not dry_run)
+        yield connection
+
+
+def _as_seen(connection: Connection, crisis_id: str, revision: int | None) -> Crisis:
+    """Whoever acts on a `revision` that they saw must not pass over what has come in since."""
+    crisis = crises.find(connection, crisis_id)
+    assert crisis
+    if revision not in (None, crisis.revision) and not crisis.closed_at:
+        raise Stale("crisis_error.stale")
+    return crisis
 
 
 def open_crisis(ctx: AppContext, product_id: str) -> Crisis | None:
@@ -137,9 +160,13 @@ def pending_since(ctx: AppContext, product_id: str) -> datetime | None:
         return crises.pending_since(connection, product_id)
 
 
-def last_closed(ctx: AppContext, product_id: str) -> Crisis | None:
+def crisis_of(ctx: AppContext, product_id: str) -> Crisis:
+    """The open one, which must exist."""
     with ctx.database.read() as connection:
-        return crises.last_closed(connection, product_id)
+        products.get(connection, product_id)
+        if crisis := crises.find_open(connection, product_id):
+            return crisis
+    raise NotFound("error.no_open_crisis", product_id=product_id)
 
 
 def get_crisis(ctx: AppContext, crisis_id: str) -> Crisis:
@@ -166,24 +193,6 @@ def list_crises(
             raise BadInput("error.bad_cursor")
         found = crises.page(connection, product_id=product_id, status=status, after=after, limit=limit + 1)
     return CrisisPage(found[:limit], found[limit - 1].id if len(found) > limit else None)
-
-
-def _identity(event: CrisisEvent) -> str:
-    return event.model_copy(
-        update={"text": fold(event.text or ""), "hazards": tuple(sorted(event.hazards))}
-    ).model_dump_json()
-
-
-def _restores_ratio(crisis: Crisis, event: CrisisEvent) -> bool:
-    """A seller who gave 20%, then 30%, then 20% again has corrected the figure, and is not repeating it."""
-    given = [earlier.negative_ratio for earlier in crisis.events if earlier.negative_ratio is not None]
-    return event.negative_ratio is not None and event.negative_ratio != given[-1]
-
-
-def _needs_the_seller(crisis: Crisis) -> bool:
-    reported = any(event.source == "reported" for event in crisis.events)
-    may_yet_stop = crisis.status == "pending" and any(event.hazards for event in crisis.events)
-    return reported or crisis.stops_sales or may_yet_stop
 
 
 def open_crises(ctx: AppContext) -> list[Crisis]:

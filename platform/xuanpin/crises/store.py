@@ -1,15 +1,19 @@
 """Crises and the events that make them up. Lock the product before changing its crisis."""
 
-from datetime import datetime
-from typing import Any, Literal
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import Any
+from uuid import uuid4
 
-from sqlalchemy import Connection, Row, insert, literal, select, tuple_, update
+from sqlalchemy import Connection, Row, delete, insert, literal, select, tuple_, update
 
 from xuanpin.crises.tables import crises, crisis_events
 from xuanpin.infra.columns import Instant
 from xuanpin.products import store as products
 from xuanpin_contracts.crisis import Adjustment, Crisis, CrisisEvent, CrisisStatus
 from xuanpin_contracts.handoff import autogen_to_crew, receive
+from xuanpin_contracts.money import Money
 
 _IS_OPEN = crises.c.closed_at.is_(None)
 
@@ -22,8 +26,10 @@ def find_open(connection: Connection, product_id: str) -> Crisis | None:
     return _first(connection, crises.c.product_id == product_id, _IS_OPEN)
 
 
-def last_closed(connection: Connection, product_id: str) -> Crisis | None:
-    return _first(connection, crises.c.product_id == product_id, ~_IS_OPEN)
+def closed_since(connection: Connection, product_id: str, since: datetime) -> list[Crisis]:
+    """In the order in which they closed."""
+    query = select(crises).where(crises.c.product_id == product_id, crises.c.closed_at >= since)
+    return [_crisis(connection, row) for row in connection.execute(query.order_by(crises.c.closed_at)).all()]
 
 
 def page(
@@ -42,16 +48,31 @@ def page(
 
 
 def add(connection: Connection, crisis: Crisis) -> None:
-    connection.execute(insert(crises), crisis.model_dump(exclude={"events", "adjustment"}))
+    connection.execute(
+        insert(crises), crisis.model_dump(include={"id", "product_id", "status", "opened_at", "started_at"})
+    )
     products.set_flags(connection, crisis.product_id, in_crisis=True)
 
 
-def add_event(connection: Connection, crisis: Crisis, event: CrisisEvent, key: str, heard_at: datetime) -> None:
-    row = {"crisis_id": crisis.id, "key": key, "heard_at": heard_at, "body": event.model_dump_json()}
-    connection.execute(insert(crisis_events), row)
-    this = update(crises).where(crises.c.id == crisis.id)
-    connection.execute(this.values(status="pending", event_count=crises.c.event_count + 1))
-    products.mark_outdated(connection, [crisis.product_id])
+def set_events(connection: Connection, crisis: Crisis, now: datetime) -> None:
+    """Stores the events that the crisis now has. Earlier ones keep their place and their time of hearing."""
+    new = list(crisis.events)
+    for row in _event_rows(connection, crisis.id):
+        event, this = _event(row), crisis_events.c.id == row.id
+        if event in new:
+            new.remove(event)
+        elif (replaced := event.but(replaced=True)) in new:
+            new.remove(replaced)
+            connection.execute(update(crisis_events).where(this).values(body=replaced.model_dump_json()))
+        else:
+            connection.execute(delete(crisis_events).where(this))
+    for event in new:
+        values = {"crisis_id": crisis.id, "key": uuid4().hex, "heard_at": now, "body": event.model_dump_json()}
+        connection.execute(insert(crisis_events), values)
+    changed = {"status": crisis.status, "started_at": crisis.started_at, "event_count": crisis.revision}
+    connection.execute(update(crises).where(crises.c.id == crisis.id).values(changed))
+    if not crisis.closed_at:
+        products.mark_outdated(connection, [crisis.product_id])
 
 
 def record_adjustment(connection: Connection, crisis: Crisis, adjustment: Adjustment) -> None:
@@ -59,11 +80,11 @@ def record_adjustment(connection: Connection, crisis: Crisis, adjustment: Adjust
     this = update(crises).where(crises.c.id == crisis.id, _IS_OPEN)
     connection.execute(this.values(adjustment=autogen_to_crew(adjustment), baseline_ratio=adjustment.baseline_ratio))
     if adjustment.transcript:
-        connection.execute(this.values(negotiated_count=len(crisis.events)))
-        connection.execute(this.where(crises.c.event_count == len(crisis.events)).values(status="open"))
+        connection.execute(this.values(negotiated_count=crisis.revision))
+        connection.execute(this.where(crises.c.event_count == crisis.revision).values(status="open"))
 
 
-def close(connection: Connection, crisis: Crisis, status: Literal["calmed", "resolved"], at: datetime) -> None:
+def close(connection: Connection, crisis: Crisis, status: CrisisStatus, at: datetime) -> None:
     closing = update(crises).where(crises.c.id == crisis.id, _IS_OPEN).values(status=status, closed_at=at)
     if connection.execute(closing).rowcount:
         products.set_flags(connection, crisis.product_id, in_crisis=False)
@@ -75,10 +96,20 @@ def _first(connection: Connection, *conditions: Any) -> Crisis | None:
     return _crisis(connection, row) if row else None
 
 
+def _event_rows(connection: Connection, crisis_id: str) -> Sequence[Row[Any]]:
+    query = select(crisis_events).where(crisis_events.c.crisis_id == crisis_id)
+    return connection.execute(query.order_by(crisis_events.c.id)).all()
+
+
+def _event(row: Row[Any]) -> CrisisEvent:
+    """Format 1 kept an event's time only in its row."""
+    event = CrisisEvent.model_validate_json(row.body)
+    return event if event.at else event.but(at=row.heard_at)
+
+
 def _crisis(connection: Connection, row: Row[Any]) -> Crisis:
-    # The limit keeps the events in step with the row, should one join between the two queries.
-    events = select(crisis_events.c.body).where(crisis_events.c.crisis_id == row.id)
-    bodies = connection.scalars(events.order_by(crisis_events.c.id).limit(row.event_count))
+    """The events are read after the row, so they are never older than its revision."""
+    adjustment = receive(row.adjustment, Adjustment) if row.adjustment else None
     return Crisis(
         id=row.id,
         product_id=row.product_id,
@@ -87,19 +118,18 @@ def _crisis(connection: Connection, row: Row[Any]) -> Crisis:
         started_at=row.started_at,
         closed_at=row.closed_at,
         baseline_ratio=row.baseline_ratio,
-        events=tuple(map(CrisisEvent.model_validate_json, bodies)),
-        adjustment=receive(row.adjustment, Adjustment) if row.adjustment else None,
+        revision=row.event_count,
+        events=tuple(map(_event, _event_rows(connection, row.id))),
+        adjustment=adjustment,
+        cost=_cost(row, adjustment.daily_cost if adjustment else None),
     )
 
 
-def events_heard(connection: Connection, product_id: str, since: datetime) -> list[CrisisEvent]:
-    """The events of its open crisis, and of every crisis that was closed since a time."""
-    query = (
-        select(crisis_events.c.body)
-        .join_from(crisis_events, crises)
-        .where(crises.c.product_id == product_id, crises.c.closed_at.is_(None) | (crises.c.closed_at >= since))
-    )
-    return [CrisisEvent.model_validate_json(body) for body in connection.scalars(query)]
+def _cost(row: Row[Any], a_day: Money | None) -> Money | None:
+    if a_day is None or row.status not in ("calmed", "resolved"):
+        return None
+    days = Decimal((row.closed_at - row.opened_at) / timedelta(days=1))
+    return Money(amount=round(a_day.amount * days, 2), currency=a_day.currency)
 
 
 def pending_since(connection: Connection, product_id: str) -> datetime | None:
@@ -108,18 +138,15 @@ def pending_since(connection: Connection, product_id: str) -> datetime | None:
     crisis = connection.execute(pending).first()
     if crisis is None:
         return None
-    heard = select(crisis_events.c.heard_at).where(crisis_events.c.crisis_id == crisis.id).order_by(crisis_events.c.id)
-    known = min(crisis.negotiated_count, crisis.event_count - 1)
-    since: datetime | None = connection.scalar(heard.offset(known).limit(1))
-    return since
+    unknown = _event_rows(connection, crisis.id)[-max(1, crisis.event_count - crisis.negotiated_count) :]
+    return unknown[0].heard_at if unknown else None
 
 
 def events_since(connection: Connection, product_id: str, since: datetime) -> list[tuple[str, CrisisEvent]]:
     """What has been heard of the product since then, each with its crisis's id."""
     query = (
-        select(crises.c.id, crisis_events.c.body)
+        select(crisis_events)
         .join_from(crises, crisis_events)
         .where(crises.c.product_id == product_id, crisis_events.c.heard_at >= since)
-        .order_by(crisis_events.c.id)
     )
-    return [(crisis_id, CrisisEvent.model_validate_json(body)) for crisis_id, body in connection.execute(query)]
+    return [(row.crisis_id, _event(row)) for row in connection.execute(query.order_by(crisis_events.c.id))]

@@ -16,7 +16,7 @@ crises = Table(
     Column("closed_at", Instant),
     Column("baseline_ratio", Double),
     Column("adjustment", Text),
-    Column("event_count", Integer, nullable=False, default=0),
+    Column("event_count", Integer, nullable=False, default=0),  # Changes to its events: the revision.
     Column("negotiated_count", Integer, nullable=False, default=0),
     Index(None, "product_id", "opened_at"),
 )

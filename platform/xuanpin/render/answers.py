@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from xuanpin.locales.words import Words
+from xuanpin.render.crisis_plan import crisis_plan
 from xuanpin.render.page import VERDICT_TONES, Fact, Tag
 from xuanpin_contracts.crisis import Reassessment
 from xuanpin_contracts.profit import Profit, ProfitInput
@@ -75,6 +76,7 @@ def _crisis(report: Report, crisis: Reassessment, words: Words) -> list[Fact]:
     at_risk = words("answer.at_risk_known" if crisis.money_at_risk else "answer.at_risk_unknown", **dict(crisis))
     return [
         Fact(words("answer.today"), what_to_do(crisis, words)),
+        *crisis_plan(crisis, words),
         Fact(words("answer.at_risk"), at_risk),
         Fact(words("answer.shift"), clauses(words, *shift)),
     ]
@@ -107,7 +109,8 @@ def _price(best: Profit, words: Words) -> str:
 
 def _max_cost(report: Report, best: Profit, words: Words) -> Fact:
     """A limit that rests on a guess is no advice on what to pay."""
-    quote = words("answer.quote", cost=report.cost) if report.cost else words("answer.no_quote")
+    whose = "supply.quote" if report.supplier else "answer.quote"
+    quote = words(whose, cost=report.cost, supplier=report.supplier) if report.cost else words("answer.no_quote")
     firm = best.firm_ceiling
     code = "answer.pay_nothing" if best.max_cost is None else "answer.pay_at_most" if firm else "answer.pay_roughly"
     guesses = list(dict.fromkeys([*(["price"] if best.price_sells is False else []), *guessed(best)]))

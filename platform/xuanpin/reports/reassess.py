@@ -12,8 +12,8 @@ from xuanpin_contracts.crisis import Adjustment, Crisis, Usage
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.handoff import Calculator, Case, Message, PriceAnswer, PriceQuestion, crew_to_autogen, receive
 from xuanpin_contracts.model import ChatModel, ModelFailed
+from xuanpin_contracts.report import Report
 from xuanpin_contracts.sentiment import LabelledNote
-from xuanpin_pipelines.profit.markets import assess_profit, price_proposal
 from xuanpin_pipelines.sentiment.summary import summarise
 from xuanpin_pipelines.stages import Stages
 from xuanpin_risk.assessment.judgement import judge
@@ -57,7 +57,7 @@ class _StoredAnswers:
 
 def _case(stages: Stages, crisis: Crisis, settings: Settings) -> Case:
     product, notes, listing = stages.product, stages.evidence.notes, stages.scrape().listing
-    began = min(crisis.started_at, *(event.started_at or crisis.started_at for event in crisis.events))
+    began = crisis.started_at
     complaints = [
         n for n in notes if n.published_at and n.published_at >= began and (n.label == "negative" or n.hazards)
     ]
@@ -69,14 +69,17 @@ def _case(stages: Stages, crisis: Crisis, settings: Settings) -> Case:
     # Only the detector can tell a burst from a product's usual complaints.
     burst = any(event.source == "detected" for event in crisis.events)
     without = replace(stages, evidence=replace(stages.evidence, notes=earlier if burst else notes)).without_a_crew()
+    own = usual if burst else sample
     return Case(
-        crisis=crisis.model_copy(update={"started_at": began, "baseline_ratio": baseline}),
-        now=stages.now,
+        crisis=crisis.model_copy(update={"baseline_ratio": baseline, "adjustment": None}),
         names=tuple(name for name in (product.name, listing and listing.title, *product.keywords) if name),
         stock=product.stock,
+        monthly_units=product.monthly_units or (without.expected_units.likely if without.expected_units else None),
+        cards=_cards(without),
         notes=tuple(_with_distinct_ids(complaints)),
         counted=sample.counted if sample else 0,
-        negative=sample.negative_count if sample else 0,
+        negative=(sample.negative_ratio or 0) * sample.counted if sample else 0,
+        usual_ratio=own.negative_ratio if own else None,
         previous_margin=without.profit.net_profit_margin if without.profit else None,
         previous_verdict=without.verdict,
     )
@@ -90,26 +93,21 @@ def _with_distinct_ids(notes: Iterable[LabelledNote]) -> Iterator[LabelledNote]:
         yield note if seen[note.id] == 1 else note.model_copy(update={"id": f"{note.id[:180]} ({seen[note.id]})"})
 
 
-def _calculator(stages: Stages, baseline_ratio: float | None) -> Calculator:
-    """Prices on the best market's card. The reserve is the same share of every price, so it cannot change which."""
-    product, listing, offers = stages.product, stages.scrape().listing, stages.evidence.offers
-    terms, policy, today = stages.terms, stages.verdict_policy, stages.now.date()
-    best = assess_profit(product, listing, None, offers, terms=terms, policy=policy, today=today).best
+def _cards(report: Report) -> tuple[str, ...]:
+    """The best card, then the best of each other market that is open and whose figures are real."""
+    if report.profit is None:
+        return ()
+    blocked = {gate.market for gate in report.gates if gate.status == "blocked"}
+    cards = {report.profit.market: report.profit.card}
+    for other in report.markets:
+        if other.real and other.market not in blocked:
+            cards.setdefault(other.market, other.card)
+    return tuple(cards.values())
 
+
+def _calculator(stages: Stages, baseline_ratio: float | None) -> Calculator:
     def calculate(message: Message) -> Message:
-        question = receive(message, PriceQuestion)
-        profit = best and price_proposal(
-            product,
-            listing,
-            offers,
-            terms=terms,
-            policy=policy,
-            today=today,
-            card=best.card,
-            negative_ratio=question.negative_ratio,
-            baseline_ratio=baseline_ratio,
-            discount=question.discount,
-        )
+        profit = stages.price(**dict(receive(message, PriceQuestion)), baseline_ratio=baseline_ratio)
         return crew_to_autogen(PriceAnswer(profit=profit))
 
     return calculate

@@ -86,7 +86,8 @@ def save(
 
 def _add(connection: Connection, settings: Settings, report: Report, state: Latest) -> Saved:
     previous = reports.find(connection, report.product_id, state.version - 1)
-    recovered = previous and previous.reassessment and not report.reassessment
+    ended = previous and previous.reassessment and not report.reassessment and previous.reassessment.crisis_id
+    recovered = ended and (crisis := crises.find(connection, ended)) and crisis.status != "withdrawn"
     report = report.model_copy(update={"version": state.version, "kind": "recovery" if recovered else report.kind})
     if previous:
         # The negotiated version follows its stop at once, so it tells of the same change.

@@ -24,7 +24,7 @@ from xuanpin.reports.reassess import judged, negotiated
 from xuanpin.reports.saving import Saved, Snapshot, save
 from xuanpin.reports.service import awaiting_reassessment, get_report
 from xuanpin_contracts.base import Remark, remark
-from xuanpin_contracts.crisis import Usage
+from xuanpin_contracts.crisis import Crisis, Usage
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.report import Report, VerdictPolicy
 from xuanpin_contracts.sentiment import SentimentPolicy
@@ -121,6 +121,13 @@ def try_figures(ctx: AppContext, product_id: str, cells: Mapping[str, str]) -> t
 
     tried, standing = report(cells), report({})
     return standing, tried.model_copy(update={"changes": what_changed(standing, tried)})
+
+
+def foresee(ctx: AppContext, supposed: Crisis) -> Report:
+    """The report that would follow if the crisis were stored so. No model is asked."""
+    _, stored, stages = _snapshot(ctx, supposed.product_id)
+    crisis = stored if supposed.closed_at else supposed
+    return replace(stages, adjustment=negotiated(ctx, stages, crisis, None) if crisis else None).without_a_crew()
 
 
 def _snapshot(

@@ -13,10 +13,11 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from xuanpin.infra.context import AppContext
 from xuanpin.locales.words import Words
 from xuanpin.render.answers import verdict_tag, what_to_do
+from xuanpin.render.crisis_plan import crisis_plan
 from xuanpin.render.html import environment
 from xuanpin.web.assets import asset_url
 from xuanpin_contracts.base import Language
-from xuanpin_contracts.errors import BadInput, NotFound, TooLarge, XuanpinError
+from xuanpin_contracts.errors import BadInput, NotFound, Stale, TooLarge, XuanpinError
 
 SESSION_COOKIE = "xuanpin_session"
 LANGUAGE_COOKIE = "xuanpin_lang"
@@ -38,7 +39,7 @@ def url(path: str, /, **query: object) -> str:
 
 
 def status_of(error: Exception) -> int:
-    statuses = {NotFound: 404, TooLarge: 413, BadInput: 400, XuanpinError: 503}
+    statuses = {NotFound: 404, Stale: 409, TooLarge: 413, BadInput: 400, XuanpinError: 503}
     return next((status for kind, status in statuses.items() if isinstance(error, kind)), 500)
 
 
@@ -56,7 +57,7 @@ def _templates() -> Environment:
     shared = environment()
     assert shared.loader
     pages = shared.overlay(loader=ChoiceLoader([PackageLoader(__package__), shared.loader]))
-    helpers = (url, product_url, asset_url, verdict_tag, what_to_do)
+    helpers = (url, product_url, asset_url, verdict_tag, what_to_do, crisis_plan)
     pages.globals = shared.globals | {helper.__name__: helper for helper in helpers}
     return pages
 

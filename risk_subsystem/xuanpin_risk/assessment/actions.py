@@ -1,29 +1,37 @@
-"""What a crisis's grade and hazards require and permit."""
+"""What a crisis's grade and kinds require and forbid, and what each course asks of the seller."""
 
-from collections.abc import Iterable
-from typing import get_args
-
-from xuanpin_contracts.crisis import Action
-from xuanpin_contracts.handoff import Case
+from xuanpin_contracts.base import Remark, remark
+from xuanpin_contracts.crisis import STOPPING, Action, Course, CourseName
 from xuanpin_risk.assessment.findings import Weighing
 
-
-def required_actions(weighing: Weighing) -> tuple[Action, ...]:
-    if weighing.hazards:
-        return ("monitor", "pause_promotion", "stop_sale")
-    return ("monitor",) if weighing.severity == "minor" else ("monitor", "pause_promotion")
-
-
-def permitted_actions(case: Case, weighing: Weighing) -> tuple[Action, ...]:
-    """Only a hazard stops sales, and unsafe goods are never cleared."""
-    if weighing.hazards:
-        return required_actions(weighing)
-    if weighing.severity != "minor" and case.stock:
-        return ("monitor", "pause_promotion", "discount")
-    return ("monitor", "pause_promotion")
+ACTIONS: dict[CourseName, tuple[Action, ...]] = {
+    "carry_on": ("monitor",),
+    "pause_ads": ("pause_promotion", "monitor"),
+    "discount": ("discount", "pause_promotion", "monitor"),
+    "move": ("move_market", "pause_promotion", "monitor"),
+    "clear": ("clear_stock", "pause_promotion", "monitor"),
+    "stop": ("stop_sale", "pause_promotion", "monitor"),
+}
 
 
-def in_order(actions: Iterable[Action]) -> tuple[Action, ...]:
-    """Most urgent first."""
-    chosen = set(actions)
-    return tuple(action for action in reversed(get_args(Action)) if action in chosen)
+def least_course(weighing: Weighing) -> Course:
+    """What the evidence requires, whatever the money says."""
+    if STOPPING.intersection(weighing.kinds):
+        return Course(name="stop")
+    return Course(name="carry_on" if weighing.severity == "minor" else "pause_ads")
+
+
+def limit_on(course: Course, weighing: Weighing) -> Remark | None:
+    """Why the course is forbidden, if it is. Goods that may be unsafe are never pushed to more buyers."""
+    least = least_course(weighing).name
+    if course.name == least:
+        return None
+    if least == "stop":
+        return remark("limit.must_stop", kinds=[kind for kind in weighing.kinds if kind in STOPPING])
+    if course.name == "stop":
+        return remark("limit.no_cause_to_stop")
+    if course.name == "carry_on":
+        return remark("limit.must_pause", severity=weighing.severity)
+    if "unclear" in weighing.kinds:
+        return remark("limit.unclear")
+    return remark("limit.minor") if least == "carry_on" and course.name != "pause_ads" else None

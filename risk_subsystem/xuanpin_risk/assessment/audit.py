@@ -4,10 +4,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 
 from xuanpin_contracts.base import Remark, remark
-from xuanpin_contracts.crisis import CrisisPolicy
 from xuanpin_contracts.handoff import Case
 from xuanpin_contracts.sentiment import LabelledNote
 from xuanpin_risk.assessment.findings import Strike, StrikeReason
@@ -23,14 +21,15 @@ def author_of(note: LabelledNote) -> str:
     return note.author or f"{note.id} {note.text}"
 
 
-def audit(case: Case, policy: CrisisPolicy) -> tuple[Strike, ...]:
+def audit(case: Case) -> tuple[Strike, ...]:
     """Of several notes by one author, or with one wording, the first stands."""
-    oldest = max(case.crisis.started_at, case.now - timedelta(days=policy.crisis_note_days))
+    began = case.crisis.started_at
+    oldest = min((event.began(began) for event in case.crisis.events if event.source == "detected"), default=began)
     own_models = _models(" ; ".join(case.names))
     authors: set[str] = set()
     wordings: set[str | None] = set()
     strikes = []
-    for note in sorted(case.notes, key=lambda note: (note.label != "negative", note.published_at or case.now, note.id)):
+    for note in sorted(case.notes, key=lambda note: (note.label != "negative", note.published_at or began, note.id)):
         faults: dict[StrikeReason, bool] = {
             "old": note.published_at is None or note.published_at < oldest,
             "advert": note.advert,

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from xuanpin_contracts.base import Contract, Ratio
-from xuanpin_contracts.crisis import RatioBasis, Severity
+from xuanpin_contracts.crisis import Kind, RatioBasis, Severity
 from xuanpin_contracts.sentiment import HazardKind
 
 StrikeReason = Literal["old", "advert", "off_topic", "other_model", "copy", "repeat", "not_a_complaint"]
@@ -21,8 +21,10 @@ class Weighing(Contract):
     """What the evidence comes to. `hazards` are those that stop sales."""
 
     severity: Severity
+    kinds: tuple[Kind, ...]
     negative_notes: int | None
     influencers: int | None
     hazards: tuple[HazardKind, ...]
     negative_ratio: Ratio | None
     ratio_basis: RatioBasis
+    return_rate: Ratio | None

@@ -1,6 +1,6 @@
 """Finds episodes in a product's negative notes: a negative-binomial CUSUM against its own baseline.
 
-The score is the log-likelihood ratio of "RISE times the usual rate" to "the usual rate". It is linear in notes and in
+The score is the log-likelihood ratio of "`rise` times the usual rate" to "the usual rate". It is linear in notes and in
 time, so each note adds to it and the time between notes takes from it, with no step for an empty interval.
 """
 
@@ -14,9 +14,8 @@ from typing import NamedTuple
 from xuanpin_risk.detector.baseline import Baseline
 from xuanpin_risk.detector.traffic import DAY, HOUR, Beat, Tally, Traffic, hour_of
 
-RISE = 8
-THRESHOLD = 22
-SHAPE_AN_HOUR = 6  # The negative binomial's shape: the lower, the burstier ordinary traffic is taken to be.
+SPIKE_MINUTES = 10
+SPIKE_NOTES = 12
 
 WINDOW_HOURS = 2
 BACKSTOP_NOTES = 127
@@ -45,6 +44,20 @@ CALM_HOURS = 48
 FROZEN_FOR = 14 * DAY  # A level that holds for longer is the new normal.
 LAPSED_AFTER = 7 * DAY
 FORGOTTEN_AFTER_HOURS = 60 * 24
+
+
+class Tuning(NamedTuple):
+    """The settings that `benchmarks/detector.py` chooses."""
+
+    rise: float = 11
+    threshold: float = 28
+    shape_an_hour: float = 9
+    """The negative binomial's shape: the lower, the burstier ordinary traffic is taken to be."""
+    record_ratio: float = 1.3
+    record_half_life_days: float = 28
+
+
+TUNED = Tuning()
 
 
 class Moment(NamedTuple):
@@ -80,10 +93,10 @@ class Detector:
     `episodes` is what it found, `negatives` the notes that it counted, and `usual` each hour's baseline.
     """
 
-    def __init__(self, traffic: Traffic) -> None:
+    def __init__(self, traffic: Traffic, tuning: Tuning = TUNED) -> None:
         self.episodes: list[Episode] = []
         self.usual: dict[int, float] = {}
-        self._traffic = traffic
+        self._traffic, self._tuning = traffic, tuning
         self._pieces: dict[int, list[Piece]] = defaultdict(list)
         for beat in traffic.beats:
             for piece in _by_hour(beat):
@@ -92,7 +105,7 @@ class Detector:
         self._baseline = Baseline()
         self._unlearned: deque[tuple[int, float]] = deque()
         self._open: Episode | None = None
-        self._score = self._rising_since = self._surged_at = self._peak = 0.0
+        self._score = self._rising_since = self._surged_at = self._peak = self._record = 0.0
         self._calm_hours = 0
         for hour in self._hours():
             self._listen(hour)
@@ -109,8 +122,9 @@ class Detector:
         usual = self._baseline.usual(hour)
         if self._baseline.warm:
             self.usual[hour] = usual
-        spread = math.log((SHAPE_AN_HOUR + RISE * usual) / (SHAPE_AN_HOUR + usual))
-        gain_a_note, loss_a_second = math.log(RISE) - spread, SHAPE_AN_HOUR * spread / HOUR
+        shape, rise = self._tuning.shape_an_hour, self._tuning.rise
+        spread = math.log((shape + rise * usual) / (shape + usual))
+        gain_a_note, loss_a_second = math.log(rise) - spread, shape * spread / HOUR
         clock: float = (hour - 1) * HOUR
         for piece in self._pieces.get(hour, ()):
             self._score = max(0, self._score - loss_a_second * max(0, piece.start - clock))
@@ -119,7 +133,7 @@ class Detector:
             if self._baseline.warm or self._open:
                 change = gain_a_note * piece.notes - loss_a_second * (piece.end - max(clock, piece.start))
                 # The ceiling lets the score fall as soon as the notes do, however large the burst was.
-                self._score = min(max(0, self._score + change), THRESHOLD)
+                self._score = min(max(0, self._score + change), self._tuning.threshold)
             clock = piece.end
             self._judge(piece, usual)
         self._score = max(0, self._score - loss_a_second * (hour * HOUR - clock))
@@ -127,15 +141,25 @@ class Detector:
     def _judge(self, piece: Piece, usual: float) -> None:
         since = piece.end - WINDOW_HOURS * HOUR
         recent = self.negatives.between(since, piece.end)
-        if self._score == THRESHOLD and not self._only_more_talk(piece.beat.end):
+        if self._breaks_its_record(piece, usual):
+            start = self._rising_since if self._score else piece.end - SPIKE_MINUTES * 60
+            self._note_moment(start, piece.beat.end, recent, record=True)
+        elif self._score == self._tuning.threshold and not self._only_more_talk(piece.beat.end):
             self._note_moment(self._rising_since, piece.beat.end, recent)
         elif recent >= NO_HISTORY_NOTES and self._past_backstop(since, piece.end, recent, usual):
-            self._score, self._rising_since = THRESHOLD, since
+            self._score, self._rising_since = self._tuning.threshold, since
             self._note_moment(since, piece.beat.end, recent)
         elif self._already_under_way(piece.beat.end):
             self._baseline = Baseline(QUIET_NOTES_A_DAY)  # What it had learned was the crisis.
-            self._score, self._rising_since = THRESHOLD, piece.beat.end - FIRST_HOURS * HOUR
+            self._score, self._rising_since = self._tuning.threshold, piece.beat.end - FIRST_HOURS * HOUR
             self._note_moment(self._rising_since, piece.beat.end, recent)
+
+    def _breaks_its_record(self, piece: Piece, usual: float) -> bool:
+        """A busy product's ordinary hours vary too much for the score to hear a spike of minutes."""
+        spike = self.negatives.between(piece.end - SPIKE_MINUTES * 60, piece.end)
+        needed = max(SPIKE_NOTES, self._tuning.record_ratio * self._record, SURGE_RATIO * usual * SPIKE_MINUTES / 60)
+        self._record = max(self._record, spike)
+        return spike >= needed and self._baseline.hours >= FIRST_HOURS and not self._only_more_talk(piece.beat.end)
 
     def _already_under_way(self, now: float) -> bool:
         """With no earlier level to compare them with, complaints are compared with the other notes."""
@@ -172,13 +196,13 @@ class Detector:
         # With neither history nor other notes, a count has nothing to be compared with.
         return recent >= BACKSTOP_NOTES and unusual and self._baseline.hours > 0
 
-    def _note_moment(self, start: float, at: float, recent: float) -> None:
+    def _note_moment(self, start: float, at: float, recent: float, record: bool = False) -> None:
         if self._open is None or at - self._open.end > LAPSED_AFTER:
             self._open = Episode(start)
             self.episodes.append(self._open)
         rested = at - self._surged_at >= WINDOW_HOURS * HOUR
         afresh = not self._open.moments or self._calm_hours >= LULL_HOURS
-        surge = afresh or (rested and recent >= max(SURGE_RATIO * self._peak, SURGE_NOTES))
+        surge = afresh or (rested and (record or recent >= max(SURGE_RATIO * self._peak, SURGE_NOTES)))
         if surge:
             self._surged_at, self._peak = at, recent
         elif not rested:  # Still the burst that was last announced.
@@ -190,6 +214,7 @@ class Detector:
         now = hour * HOUR
         covered = self._traffic.covers(hour)
         if covered:
+            self._record *= 0.5 ** (1 / (24 * self._tuning.record_half_life_days))
             self._unlearned.append((hour, self.negatives.between(now - HOUR, now)))
         if self._open:
             self._follow(self._open, now, covered)

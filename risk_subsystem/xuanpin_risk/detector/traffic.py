@@ -60,10 +60,16 @@ class Traffic:
     covered: Sequence[Stretch]
     complaints: Sequence[Said] = ()
     others: Tally | None = None
+    harms: Sequence[Said] = ()
+    """The notes that name a hazard, whatever their label: a five-star review may tell of a fire."""
+    texts: Tally | None = None
 
     def covers(self, hour: int) -> bool:
         index = bisect_right(self.covered, ((hour - 1) * HOUR, math.inf))
         return index > 0 and self.covered[index - 1][1] >= hour * HOUR
+
+    def texts_in(self, start: float, end: float) -> int:
+        return round(self.texts.between(start - 1, end)) if self.texts else 0
 
     @property
     def gaps(self) -> list[Stretch]:
@@ -81,7 +87,8 @@ def from_notes(notes: Iterable[LabelledNote], coverage: Iterable[Span]) -> Traff
         (Said(note.published_at.timestamp(), note) for note in unique if note.published_at),
         key=lambda said: (said.at, said.note.id, said.note.text),
     )
-    relevant = [said for said in dated if said.note.label and not (said.note.advert or said.note.off_topic)]
+    usable = [said for said in dated if not (said.note.advert or said.note.off_topic)]
+    relevant = [said for said in usable if said.note.label]
     complaints = list(_first_in(WORDING_MEMORY, "wording", (s for s in relevant if s.note.label == "negative")))
     others = _first_in(WORDING_MEMORY, "wording", (s for s in relevant if s.note.label != "negative"))
     everything = Tally(Counter(said.at for said in dated).items())
@@ -92,6 +99,8 @@ def from_notes(notes: Iterable[LabelledNote], coverage: Iterable[Span]) -> Traff
         covered=_without(spans, _gaps(everything)),
         complaints=complaints,
         others=Tally((said.at, 1) for said in _first_in(AUTHOR_MEMORY, "author", others)),
+        harms=list(_first_in(WORDING_MEMORY, "wording", (said for said in usable if said.note.hazards))),
+        texts=everything,
     )
 
 

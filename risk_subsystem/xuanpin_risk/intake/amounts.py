@@ -17,11 +17,12 @@ AMOUNT = (
 
 _O_CLOCK = rf"({PART_OF_DAY})?(\d\d?|[{_NUMERALS}]{{1,3}})(?:点(半)?|:([0-5]\d))"
 _SCALES = {"k": 1_000, "w": 10_000, "m": 1_000_000}
-# The traditional characters among the words that are looked for. A Chinese comma never groups thousands.
+# The traditional characters among the words that are looked for.
 _SPELLING = str.maketrans(
-    "兩萬幾數個條則時鐘週過這來現漲負評筆記論視頻訴說絲網紅達沒佔從，=",
-    "两万几数个条则时钟周过这来现涨负评笔记论视频诉说丝网红达没占从、:",
+    "兩萬幾數個條則時鐘週過這來現漲負評筆記論視頻訴說絲網紅達沒佔從貨單罰權違規鏈刪發熱燙電煙傷醫無會謠買廠",
+    "两万几数个条则时钟周过这来现涨负评笔记论视频诉说丝网红达没占从货单罚权违规链删发热烫电烟伤医无会谣买厂",
 )
+_PUNCTUATION = str.maketrans("，=", "、:")  # A Chinese comma never groups thousands.
 _IDIOMS = (
     (r"(?<=\d) thousand\b", "k"),
     (r"(?<=\d) million\b", "m"),
@@ -34,6 +35,14 @@ _IDIOMS = (
     (r"\ba (?=hundred|thousand|dozen)", "one "),
     (r"\bbetween (\d\d?:\d\d) and (?=\d)", r"\1-"),
     (r"(?<=[s篇条]) ?/ ?(?=hour|day|小时|天)", " per "),
+    (r"\ba couple(?: of)? (?=bad|neg|compl|buyer|custom|people|return|review)", "two "),
+    (r"\b(?:a few|several|a handful of) (?=bad|neg|compl|buyer|custom|people|return|review)", "three "),
+    (
+        r"\ba (?:single )?(?=(?:bad|negative) review|complaint|buyer|customer|return\b(?! rate)|refund\b(?! rate))",
+        "one ",
+    ),
+    ("(?<=有)(?=[个位](?:买家|客户|顾客|人|差评))", "一"),
+    (f"(?<![\\d{_NUMERALS}])(?:好?几|个别)(?=[条篇单]|个?(?:差评|买家|客户|顾客|人))", "三"),
     ("廿", "二十"),
     ("礼拜", "星期"),
     ("(?<=[比率过占了])一半", "50%"),
@@ -42,9 +51,13 @@ _IDIOMS = (
 )
 
 
+def simplified(text: str) -> str:
+    return text.translate(_SPELLING)
+
+
 def plain(text: str) -> str:
     """Lower case, half-width, with English number words and all shares as digits, and each range as its lower end."""
-    text = re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFKC", text.translate(_SPELLING)).lower())
+    text = re.sub(r"[^\S\n]+", " ", unicodedata.normalize("NFKC", text.translate(_PUNCTUATION)).lower())
     for idiom, replacement in _IDIOMS:
         text = re.sub(idiom, replacement, text)
     text = re.sub(r"[a-z]+(?:[ -][a-z]+)*", lambda words: alpha2digit(words[0], "en", 0), text)

@@ -1,22 +1,22 @@
 """What events were understood to say."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from xuanpin_contracts.base import Remark, remark
-from xuanpin_contracts.crisis import CrisisEvent
+from xuanpin_contracts.crisis import FIGURES, CrisisEvent
 
-REPORTS_QUOTED = 10
+EVENTS_QUOTED = 10
 
 
-def describe_events(events: Sequence[CrisisEvent]) -> Iterator[Remark]:
-    """What the latest reports were understood to say, and the detector's last word."""
-    for event in [event for event in events if event.source == "reported"][-REPORTS_QUOTED:]:
-        if facts := _facts(event):
-            yield remark("crisis.heard" if event.text else "crisis.heard_fields", text=event.text, facts=facts)
-        else:
-            yield remark("crisis.heard_nothing", text=event.text)
-    for event in [event for event in events if event.source == "detected"][-1:]:
-        yield remark("crisis.detected", facts=_facts(event))
+def describe_events(events: Sequence[CrisisEvent]) -> list[Remark]:
+    return [describe(event) for event in events[-EVENTS_QUOTED:]]
+
+
+def describe(event: CrisisEvent) -> Remark:
+    if event.source == "detected":
+        return remark("crisis.detected", facts=_facts(event))
+    facts = _facts(event) or [remark("crisis.fact_nothing")]
+    return remark("crisis.heard" if event.text else "crisis.heard_fields", text=event.text, facts=facts)
 
 
 def _facts(event: CrisisEvent) -> list[Remark]:
@@ -26,7 +26,10 @@ def _facts(event: CrisisEvent) -> list[Remark]:
         "influencers": event.influencers,
         "hazards": event.hazards or None,
         "ratio": event.negative_ratio,
+        "orders": event.orders,
+        "further_returns" if event.further else "returns": event.returns,
+        "points": event.points,
     }
     facts = [remark(f"crisis.fact_{name}", value=figure) for name, figure in figures.items() if figure is not None]
-    # A count in words that the reader does not know must not pass unnoticed among the facts that it did read.
-    return [*facts, remark("crisis.fact_no_count")] if facts and event.text and event.negative_notes is None else facts
+    uncounted = [kind for kind in event.kinds if kind not in FIGURES or getattr(event, FIGURES[kind][0]) is None]
+    return [*facts, *(remark(f"crisis_fact.{kind}") for kind in uncounted)]

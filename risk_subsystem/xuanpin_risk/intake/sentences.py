@@ -4,10 +4,12 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from xuanpin_contracts.crisis import CrisisEvent, CrisisPolicy
+from xuanpin_contracts.crisis import STOPPING, CrisisEvent, CrisisPolicy
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_contracts.sentiment import HazardKind
-from xuanpin_risk.intake.amounts import AMOUNT, plain, value
+from xuanpin_risk.intake.amounts import AMOUNT, plain, simplified, value
+from xuanpin_risk.intake.claims import claimed, names_trouble, of_now
+from xuanpin_risk.intake.kinds import happenings, is_unclear
 
 MAX_SENTENCE = 2_000
 MAX_COUNT = 10_000_000
@@ -17,20 +19,12 @@ HazardFinder = Callable[[str], Iterable[HazardKind]]
 
 _N = rf"(?P<n>{AMOUNT})[多余来几+]?"
 _CLAUSE_END = r"[、;!?。\n]|[,.](?!\d)"
+_STATEMENT_END = r"\b(?:and|after|because|when|until)\b"
 # What is usual, a rival's or only supposed is not what happened to this product.
 _ASIDE = re.compile(
     r"(?:(?<!比)(?:平时|平常|以前|同行|行业|竞品|别家|如果|一旦|要是)"
     r"|\b(?:usually|normally|competitor|rival|industry|^if\b))"
     r"(?!s? (?:post|say|said)|.{0,2}[刷雇说发]).*?(?=今天|现在|我们|\b(?:today|now|we|ours?)\b|$)"
-)
-# To miss a hazard is worse than to hear one too many, so only a clause that is plainly about a rival is passed over.
-_RIVALS_OWN = re.compile(
-    r"(?<![^，,。；;])(?:竞品|别家)(?:(?!我们|[说称]|一样|也)[^，,。；;])*(?=[，,。；;](?!.*(?:也|一样)))"
-)
-# A platform or an inbox that blows up is busy, not burning.
-_UPROAR = re.compile(
-    r"(?:小红书|抖音|微博|热搜|网上|全网|后台|私信|群|客服|店铺|舆情|话题|口碑|后院|事情?)(?:[上里都又快要]|已经|彻底|直接|被骂)*"
-    r"(?:炸了|炸开|爆炸|[起着]火|发热|过热)|烫手的?山芋"
 )
 
 # Follower counts are replaced by one of two marks first, so that they cannot be taken for any other figure.
@@ -56,8 +50,10 @@ _AMONG_THEM = re.compile(r"其中|包括|含|of (?:them|whom|which)|including")
 
 _BAD_ZH = "负面|负评|差评|吐槽|投诉|避雷|踩雷|拔草|翻车|黑帖|骂"
 _TEXTS_ZH = "笔记|帖子?|评论|评价|视频|反馈|留言|舆情|声量|提及|内容|信息|贴"
-_BAD_EN = "negative|bad|angry|critical|hostile|(?:1|one)[- ]star"
+_BAD_EN = "negative|bad|angry|critical|hostile|poor|low|terrible|nasty|(?:[12]|one)[- ]stars?"
 _TEXTS_EN = "notes?|posts?|reviews?|ratings?|comments?|videos?|mentions?"
+_BUYERS_ZH = "(?:人|用户|买家|网友|博主|客户|客人|顾客|消费者|家长|宝妈|妈妈)"
+_BUYERS_EN = "(?:people|person|(?:user|buyer|customer|shopper|reviewer)s?)"
 _FILLER_ZH = "(?:新增?|的|都?是|为|相关|小红书|[一1]星|左右|以上|(?:关于|有关)[^\\d篇条]{1,8}的){0,4}"
 _FILLER_EN = "(?:(?:new|more|fresh|very|xiaohongshu|xhs|rednote|customer|of them|of which|are|were) ){0,4}"
 # An English number after any other word is probably part of a name, as in "Pixel 8 complaints".
@@ -68,7 +64,9 @@ _LEAD_EN = (
     r"|(?:show|find|report|count|receive|add)s?|further|additional|extra|maybe|far|then|also) )"
 )
 _NEGATIVE_COUNTS = (
-    rf"{_N}[篇条个则起]多?{_FILLER_ZH}(?:{_BAD_ZH})",
+    rf"{_N}[篇条个则起]多?{_FILLER_ZH}(?:{_BAD_ZH}|[一1]星|低分|中差?评)",
+    rf"{_N}[个位名]?{_BUYERS_ZH}(?:都|在|来|跑来|集中|同时|[给打留写刷发]了?|个)*(?:{_BAD_ZH}|[一1]星|低分|中评|抱怨|嫌)",
+    rf"{_LEAD_EN}{_N} (?:[a-z]+ )?{_BUYERS_EN} (?:[a-z]+ ){{0,4}}(?:{_BAD_EN}|complain|unhappy|upset)",
     # A bare count goes on from the clause before: 昨天30篇差评，今天80篇.
     rf"(?:又(?:多|新增|增加|来|有|冒|出|现)+|另有|累计|^(?:今天|现在|目前|大[概约]|差不多)(?:已经?|[有到])*)了?"
     rf"{_N}[篇条]了?$",
@@ -85,12 +83,20 @@ _NEGATIVE_COUNTS = (
 )
 _PLAIN_COUNTS = (
     rf"{_N}(?:篇|[条个则]{_FILLER_ZH}(?:{_TEXTS_ZH}))",
-    rf"{_N}[个位名]?(?:人|用户|买家|网友|博主|客户|顾客|消费者|家长|宝妈|妈妈)都?在?"
-    rf"(?:发了?(?:帖|文|笔记)|留言|{_BAD_ZH}|反映|反馈|说)",
+    rf"{_N}[个位名]?{_BUYERS_ZH}都?在?"
+    rf"(?:发了?(?:帖|文|笔记)|留言|{_BAD_ZH}|反映|反馈|说|觉得)",
     rf"{_LEAD_EN}{_N} {_FILLER_EN}(?:{_TEXTS_EN})\b",
-    rf"{_LEAD_EN}{_N} (?:other |more )?(?:people|users|buyers|customers) "
-    r"(?:are |have )?(?:complain|report|post|sa[yi])",
+    rf"{_LEAD_EN}{_N} (?:other |more )?{_BUYERS_EN} "
+    r"(?:are |have )?(?:complain|report|post|sa[yi]|hate|dislike|did ?n|do ?n|think|found)",
     rf"(?:跟帖|评论区|命中){_N}[条次]",
+)
+# Where the sentence is about complaints, a count may leave out what it counts: 差评炸了，80多条.
+_COMPLAINING = re.compile(rf"{_BAD_ZH}|抱怨|[一1]星|低分|中评|\b(?:{_BAD_EN}|complain|review|unhappy)")
+_LATELY = re.compile(r"^(?!.*(?:订单|好评|order|sale|sold|return)).*(?:今天|现在|这周|today|now|this week)")
+_BARE_COUNTS = (
+    rf"{_N}(?:[条篇则]|个(?=[了左]|$))",
+    rf"{_LEAD_EN}{_N}(?: (?:more|new|of them|ones?|came in))*"
+    r"(?:$| (?:in|today|this|so far|since|overnight|already|now)\b)",
 )
 # All that was written, of which a stated share is negative.
 _WHOLES = (
@@ -105,7 +111,7 @@ _NOT_COMPLAINTS = re.compile(
     r"好评|正面|种草|夸|好用|总共|一共|共有|总计|总数|(?:篇|笔记|评论)[中里]|positive|prais|out of|among|in total"
 )
 _FURTHER = re.compile(
-    rf"(?:[又再](?:[多新增添加来有冒出现发涨了被]|收到)+|另外?还?有?|追加了?){_N}"
+    rf"(?:[又再](?:[多新增添加来有冒出现发涨了被退]|收到)+|另外?还?有?|追加了?){_N}"
     r"|\b(?:another|further|additional) \d|\d more\b"
 )
 _NEW_TOTALS = (rf"(?:一共|总共|共计|合计)(?:已经?|有)*{_N}[篇条]", rf"{_N} in (?:total|all)")
@@ -130,6 +136,7 @@ _AROUND_A_WINDOW = re.compile(
 _LOOKING_BACK = re.compile(r"(?:近|过去的?|这|短短|(?:last|past) |window: ?)$")
 _HOLDS_TEXTS = re.compile(rf"之?[内里].{{0,6}}?{AMOUNT}[多余来几+]?[篇条起]")
 _NAMED_SPANS = (
+    (r"[这本上]个?月|this month", 720),
     (r"[这本]个?(?:周|星期)|this week", 168),
     (r"(?<!比)昨天(?:.*今天|到|开始|起|以来)|since yesterday|yesterday.*today|周末|weekend", 48),
     (r"今[天日早晚]|昨[天日晚夜]|一夜|一晚|[早晚]上|[上中下]午", 24),
@@ -155,8 +162,7 @@ class _Count(NamedTuple):
     further: bool
 
 
-def read_event(text: str, find_hazards: HazardFinder, policy: CrisisPolicy) -> CrisisEvent:
-    """Raises BadInput only for a text that is empty, too long, or states an impossible figure."""
+def checked(text: str) -> str:
     text = text.strip()
     if not text:
         raise BadInput("error.no_sentence")
@@ -164,19 +170,36 @@ def read_event(text: str, find_hazards: HazardFinder, policy: CrisisPolicy) -> C
         raise TooLarge("error.sentence_too_long", limit=MAX_SENTENCE)
     if re.search("[\ud800-\udfff]", text):
         raise BadInput("error.garbled_sentence")
-    marked = _mark_followers(plain(text), policy.influencer_followers)
+    return text
+
+
+def read_event(text: str, find_hazards: HazardFinder, policy: CrisisPolicy, **given: object) -> CrisisEvent:
+    """The `given` fields overrule it. Raises BadInput for a text that is too long or has an impossible figure."""
+    text = checked(text)
+    claims = claimed(simplified(text))
+    present = plain(of_now(claims))
+    marked = _mark_followers(present, policy.influencer_followers)
     clauses = [_ASIDE.sub("", clause.strip()).strip() for clause in re.split(_CLAUSE_END, marked)]
     ratio = _negative_ratio(clauses)
-    count = _negative_notes(clauses, ratio)
-    return CrisisEvent(
+    count = _negative_notes(clauses, ratio, bool(_COMPLAINING.search(plain(text))))
+    event = CrisisEvent(
         text=text,
         negative_notes=count.notes if count else None,
-        further=count.further if count else False,
+        further=count.further if count else bool(_FURTHER.search(present)),
         window_hours=count.hours if count else _window_hours("", clauses),
         influencers=_influencers(clauses),
-        hazards=tuple(find_hazards(_UPROAR.sub("", _RIVALS_OWN.sub("", text)))),
+        # The finder lets a "not" reach far, so it is given one statement at a time.
+        hazards=tuple(dict.fromkeys(kind for part in re.split(_STATEMENT_END, claims) for kind in find_hazards(part))),
         negative_ratio=ratio,
-    )
+        **happenings(present),
+    ).but(**given)
+    if STOPPING.intersection(event.kinds):
+        return event.but(kinds=set(event.kinds) - {"unclear"})
+    # A recall of last month's batch is out of `present`, but may still hold.
+    stale = STOPPING.intersection(happenings(plain(claims))["kinds"])
+    if stale or is_unclear(claims, event, denies=names_trouble(text.lower()) and not names_trouble(claims)):
+        return event.but(kinds=(*event.kinds, "unclear"))
+    return event
 
 
 def _mark_followers(text: str, threshold: int) -> str:
@@ -197,12 +220,15 @@ def _count(amount: str) -> int | None:
     return round(number)
 
 
-def _negative_notes(clauses: list[str], ratio: float | None) -> _Count | None:
+def _negative_notes(clauses: list[str], ratio: float | None, complaining: bool) -> _Count | None:
     """The texts called negative, a share of all texts, or any texts. The largest count stands; further ones add."""
     counts = [*_counts(_NEGATIVE_COUNTS, clauses, clauses)]
     if not counts and ratio is not None:
         counts = [whole._replace(notes=round(whole.notes * ratio)) for whole in _counts(_WHOLES, clauses, clauses)]
-    counts = counts or [*_counts(_PLAIN_COUNTS, _may_count_complaints(clauses, ratio), clauses)]
+    counting = _may_count_complaints(clauses, ratio)
+    counts = counts or [*_counts(_PLAIN_COUNTS, counting, clauses)]
+    if complaining and not any(count.further for count in counts):
+        counts += _counts(_BARE_COUNTS, list(filter(_LATELY.search, counting)) if counts else counting, clauses)
     if not counts:
         return None
     if counts[-1].further:

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
 from autogen_agentchat.agents import BaseChatAgent
@@ -18,8 +17,9 @@ from xuanpin_risk.assessment.audit import audit, describe_strikes
 from xuanpin_risk.assessment.weighing import describe_hazards
 from xuanpin_risk.negotiation.advisor import ModelAdvisor, NoAdvice
 from xuanpin_risk.negotiation.messages import Audit, Proposal, Ruling, Speech
-from xuanpin_risk.negotiation.proposing import Position, propose
-from xuanpin_risk.negotiation.ruling import rule
+from xuanpin_risk.negotiation.outcome import runner_up
+from xuanpin_risk.negotiation.proposing import describe_choice, following, opening
+from xuanpin_risk.negotiation.ruling import Pricer
 from xuanpin_risk.negotiation.threads import within
 
 T = TypeVar("T", bound=Contract)
@@ -66,30 +66,32 @@ class Negotiator(BaseChatAgent):
 
 
 class RiskReevaluator(Negotiator):
-    """Proposes the evidence to count and the actions to take, and gives way to each strike and limit."""
+    """Puts courses forward, each round's following from the answers to the last, and chooses one."""
 
     speaks = StructuredMessage[Proposal]
 
     def __init__(self, policy: CrisisPolicy, advisor: ModelAdvisor | None) -> None:
         super().__init__(policy)
         self._advisor = advisor
-        self._position = Position()
 
     async def speak(self) -> Proposal:
         case = self.latest(Case)
-        if self.has_heard(Ruling):
-            self._position = self._position.after(self.latest(Audit).strikes, self.latest(Ruling).limits)
-            return propose(case, self._position, self.policy, previous=self.latest(Proposal))
+        if not self.has_heard(Ruling):
+            return opening(case, self.policy)
+        ruling = self.latest(Ruling)
+        if proposal := following(case, ruling, self.policy):
+            return proposal if proposal.round <= self.policy.negotiation_rounds else Proposal(round=ruling.round)
+        chosen = ruling.ranked[0]
+        says: list[Remark] = []
         model_says: list[Remark] = []
-        excuse: tuple[Remark, ...] = ()
         if self._advisor:
             try:
-                choice, model_says = await self._advisor.choose_actions(case)
-                self._position = replace(self._position, model_choice=choice)
+                chosen = await self._advisor.choose(case, ruling)
+                model_says.append(remark("crisis.model_chose_course", course=chosen.label))
             except NoAdvice as no_advice:
-                excuse = (no_advice.remark,)
-        proposal = propose(case, self._position, self.policy, previous=None)
-        return proposal.model_copy(update={"says": (*excuse, *proposal.says), "model_says": tuple(model_says)})
+                says.append(no_advice.remark)
+        says.append(describe_choice(chosen, runner_up(chosen, ruling.ranked)))
+        return Proposal(round=ruling.round, chosen=chosen, says=tuple(says), model_says=tuple(model_says))
 
 
 class EvidenceAuditor(Negotiator):
@@ -103,11 +105,10 @@ class EvidenceAuditor(Negotiator):
 
     async def speak(self) -> Audit:
         case, proposal = self.latest(Case), self.latest(Proposal)
-        conceded = set(proposal.strikes)
-        strikes = [strike for strike in audit(case, self.policy) if strike not in conceded]
-        says = list(describe_strikes(strikes))
         if self.has_heard(Audit):
-            return Audit(round=proposal.round, strikes=tuple(strikes), says=(*says, remark("crisis.audit_done")))
+            return Audit(round=proposal.round, strikes=self.latest(Audit).strikes)
+        strikes = list(audit(case))
+        says = list(describe_strikes(strikes))
         left = len(case.notes) - len(strikes)
         says.append(remark("crisis.audit_holds", count=left) if case.notes else remark("crisis.audit_no_notes"))
         says += describe_hazards(case, strikes, self.policy)
@@ -122,7 +123,7 @@ class EvidenceAuditor(Negotiator):
 
 
 class ProfitCalculatorProxy(Negotiator):
-    """Prices each proposal with the backbone's calculator, and accepts it or names the limits that it breaks."""
+    """Prices each course with the backbone's calculator, or names the limit that forbids it."""
 
     speaks = StructuredMessage[Ruling]
 
@@ -130,7 +131,9 @@ class ProfitCalculatorProxy(Negotiator):
         super().__init__(policy)
         self._calculator = calculator
         self._deadline = deadline
+        self._pricer: Pricer | None = None
 
     async def speak(self) -> Ruling:
-        heard = self.latest(Case), self.latest(Proposal), self.latest(Audit)
-        return await within(self._deadline, lambda: rule(*heard, self._calculator, self.policy))
+        pricer = self._pricer or Pricer(self.latest(Case), self.latest(Audit), self._calculator, self.policy)
+        self._pricer = pricer
+        return await within(self._deadline, lambda: pricer.rule(self.latest(Proposal)))

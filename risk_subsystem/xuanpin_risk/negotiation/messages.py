@@ -1,8 +1,8 @@
 """What the three agents say to one another."""
 
 from xuanpin_contracts.base import Contract, Ratio, Remark
-from xuanpin_contracts.crisis import Action
-from xuanpin_contracts.profit import Profit
+from xuanpin_contracts.crisis import Course, PricedCourse
+from xuanpin_contracts.money import Money
 from xuanpin_risk.assessment.findings import Strike, Weighing
 
 
@@ -15,31 +15,35 @@ class Speech(Contract):
 
 
 class Proposal(Speech):
-    weighing: Weighing
-    strikes: tuple[Strike, ...]
-    actions: tuple[Action, ...]
-    discount: Ratio | None
+    """Courses to be priced or, to end the negotiation, the one that is `chosen`."""
+
+    courses: tuple[Course, ...] = ()
+    chosen: PricedCourse | None = None
 
 
 class Audit(Speech):
-    """The notes that the proposal counts and should not."""
+    """The notes that should not count."""
 
     strikes: tuple[Strike, ...]
 
 
-class Limits(Contract):
-    """The limits that a proposal broke. With none set, it broke none."""
+class Answer(Contract):
+    """A course with its money, or with the limit that forbids it."""
 
-    recount: bool = False
-    max_ratio: Ratio | None = None
+    course: PricedCourse
+    refusal: Remark | None = None
     max_discount: Ratio | None = None
-    required_actions: tuple[Action, ...] = ()
 
 
 class Ruling(Speech):
-    limits: Limits
-    profit: Profit | None
+    """`weighing` is of the audited evidence, and `answers` are all that have been given so far."""
+
+    weighing: Weighing
+    answers: tuple[Answer, ...]
+    usual_monthly_profit: Money | None
 
     @property
-    def accepted(self) -> bool:
-        return self.limits == Limits()
+    def ranked(self) -> list[PricedCourse]:
+        """The permitted courses, best first. Of two that keep the same, or that have no price, the milder leads."""
+        permitted = [answer.course for answer in self.answers if not answer.refusal]
+        return sorted(permitted, key=lambda course: (not course.money, -course.money.amount if course.money else 0))

@@ -1,77 +1,92 @@
-"""The reevaluator's rules: what to count and what to do, and how to answer a refusal."""
+"""The reevaluator's rules: which courses to put forward, given the answers so far."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
 
 from xuanpin_contracts.base import Remark, remark
-from xuanpin_contracts.crisis import Action, CrisisPolicy
+from xuanpin_contracts.crisis import Course, CrisisPolicy, PricedCourse
 from xuanpin_contracts.handoff import Case
-from xuanpin_risk.assessment.actions import in_order, permitted_actions, required_actions
-from xuanpin_risk.assessment.findings import Strike
+from xuanpin_risk.assessment.actions import least_course, limit_on
+from xuanpin_risk.assessment.findings import Weighing
 from xuanpin_risk.assessment.judgement import describe_ratio
+from xuanpin_risk.assessment.totals import in_time
 from xuanpin_risk.assessment.weighing import weigh
 from xuanpin_risk.intake.describing import describe_events
-from xuanpin_risk.negotiation.messages import Limits, Proposal
+from xuanpin_risk.negotiation.messages import Proposal, Ruling
 
-SMALLEST_DISCOUNT = 0.05
-"""Less than this clears no stock."""
-
-
-@dataclass(frozen=True)
-class Position:
-    """What the reevaluator has conceded so far. It opens by taking all evidence at its face value."""
-
-    strikes: tuple[Strike, ...] = ()
-    bounded: bool = False
-    max_discount: float = 1
-    required: tuple[Action, ...] = ()
-    model_choice: tuple[Action, ...] | None = None
-
-    def after(self, strikes: Iterable[Strike], limits: Limits) -> "Position":
-        return replace(
-            self,
-            strikes=(*self.strikes, *strikes),
-            bounded=self.bounded or limits.max_ratio is not None,
-            max_discount=self.max_discount if limits.max_discount is None else limits.max_discount,
-            required=(*self.required, *limits.required_actions),
-        )
+STEP, DEEPEST = 5, 50
+"""Discounts in points. Less than a step clears no stock."""
 
 
-def propose(case: Case, position: Position, policy: CrisisPolicy, previous: Proposal | None) -> Proposal:
-    weighing = weigh(case, position.strikes, policy, policy.max_assumed_rise if position.bounded else 1)
-    wanted = position.model_choice or (*required_actions(weighing), "discount")
-    actions = set(permitted_actions(case, weighing)) & {"monitor", *wanted, *position.required}
-    discount = min(policy.clearance_discount, position.max_discount)
-    if discount < SMALLEST_DISCOUNT:
-        actions.discard("discount")
-    proposal = Proposal(
-        round=previous.round + 1 if previous else 1,
-        weighing=weighing,
-        strikes=position.strikes,
-        actions=in_order(actions),
-        discount=discount if "discount" in actions else None,
-    )
-    opening = _concessions(previous, proposal) if previous else describe_events(case.crisis.events)
-    return proposal.model_copy(update={"says": (*opening, *_terms(proposal, previous))})
+def opening(case: Case, policy: CrisisPolicy) -> Proposal:
+    """It takes the evidence at its face value, and begins with the courses that disturb least."""
+    weighing = weigh(case, (), policy)
+    heard = (*describe_events(in_time(case.crisis.standing)), describe_grade(weighing), describe_ratio(weighing))
+    courses = _mildest(weighing)
+    return Proposal(round=1, courses=courses, says=(*heard, _putting(courses)))
 
 
-def _concessions(previous: Proposal, proposal: Proposal) -> Iterator[Remark]:
-    if struck := len(proposal.strikes) - len(previous.strikes):
-        yield remark("crisis.concede_strikes", count=struck)
-    if previous.discount and not proposal.discount:
-        yield remark("crisis.concede_discount")
+def following(case: Case, ruling: Ruling, policy: CrisisPolicy) -> Proposal | None:
+    """None when no answer points to anything better."""
+    tried = [answer.course.label for answer in ruling.answers]
+    for why, wanted in _ideas(case, ruling, policy):
+        if courses := tuple(course for course in wanted if course.label not in tried):
+            return Proposal(round=ruling.round + 1, courses=courses, says=(why, _putting(courses)))
+    return None
 
 
-def _terms(proposal: Proposal, previous: Proposal | None) -> Iterator[Remark]:
-    """The proposal in words. After the first round, only what changed and the actions."""
-    now, before = proposal.weighing, previous.weighing if previous else None
-    if not before or (now.severity, now.negative_notes) != (before.severity, before.negative_notes):
-        code = "crisis.grade" if now.negative_notes is not None else "crisis.grade_uncounted"
-        yield remark(code, severity=now.severity, notes=now.negative_notes)
-    if now.hazards and not before:
-        yield remark("crisis.hazards", hazards=now.hazards)
-    if not before or now.negative_ratio != before.negative_ratio:
-        yield describe_ratio(now)
-    yield remark("crisis.propose", actions=proposal.actions)
-    if proposal.discount:
-        yield remark("crisis.propose_discount", discount=proposal.discount)
+def describe_grade(weighing: Weighing) -> Remark:
+    code = "crisis.grade_kinds" if weighing.negative_notes is None else "crisis.grade"
+    return remark(code, severity=weighing.severity, notes=weighing.negative_notes)
+
+
+def describe_choice(chosen: PricedCourse, runner_up: PricedCourse | None) -> Remark:
+    if chosen.money and runner_up and runner_up.money:
+        beside = {"other": runner_up.label, "other_money": runner_up.money}
+        return remark("crisis.choose_over", course=chosen.label, money=chosen.money, **beside)
+    return remark("crisis.choose", course=chosen.label)
+
+
+def _putting(courses: tuple[Course, ...]) -> Remark:
+    return remark("crisis.put_forward", courses=[course.label for course in courses])
+
+
+def _mildest(weighing: Weighing) -> tuple[Course, ...]:
+    least = least_course(weighing)
+    return (least,) if least.name == "stop" else (Course(name="carry_on"), Course(name="pause_ads"))
+
+
+def _ideas(case: Case, ruling: Ruling, policy: CrisisPolicy) -> Iterator[tuple[Remark, tuple[Course, ...]]]:
+    yield remark("crisis.after_audit"), _mildest(ruling.weighing)
+    held, clear = next((c for c in ruling.ranked if c.name == "pause_ads"), None), Course(name="clear")
+    if held is None or held.money is None or limit_on(clear, ruling.weighing):
+        return
+    # A lower price pays only by selling stock that would otherwise be left.
+    first = round(100 * policy.clearance_discount)
+    discounting = bool(held.unsold) and first >= STEP
+    ways_out = (clear, *(Course(name="move", card=card) for card in case.cards[1:]))
+    if not discounting:
+        yield remark("crisis.try_leaving"), ways_out
+        return
+    yield remark("crisis.try_discount", unsold=held.unsold), (_discount(first), *ways_out)
+    best, depths = _depths_beside_the_best(ruling)
+    yield remark("crisis.try_depths", best=best.label), tuple(map(_discount, depths))
+
+
+def _depths_beside_the_best(ruling: Ruling) -> tuple[PricedCourse, list[int]]:
+    """Halves the gap on each side of the best depth so far, within the proxy's limit."""
+
+    def depth(course: Course) -> int:
+        return round(100 * (course.discount or 0))
+
+    priced = [course for course in ruling.ranked if course.name in ("pause_ads", "discount")]
+    limits = [round(100 * answer.max_discount) for answer in ruling.answers if answer.max_discount is not None]
+    best, tried, limit = depth(priced[0]), [*map(depth, priced)], min([DEEPEST, *limits])
+    below = max((each for each in tried if each < best), default=best)
+    above = min((each for each in tried if each > best), default=limit + 1)
+    steps = sorted({*range(STEP, limit, STEP), limit}) if limit >= STEP else []
+    gaps = ([step for step in steps if low < step < high] for low, high in ((below, best), (best, above)))
+    return priced[0], [gap[len(gap) // 2] for gap in gaps if gap]
+
+
+def _discount(points: int) -> Course:
+    return Course(name="discount", discount=points / 100)

@@ -14,7 +14,7 @@ from xuanpin_contracts.handoff import Calculator, Case, Message, autogen_to_crew
 from xuanpin_contracts.model import ChatModel
 from xuanpin_risk.negotiation.advisor import ModelAdvisor
 from xuanpin_risk.negotiation.agents import EvidenceAuditor, Negotiator, ProfitCalculatorProxy, RiskReevaluator
-from xuanpin_risk.negotiation.messages import Ruling, Speech
+from xuanpin_risk.negotiation.messages import Proposal, Speech
 from xuanpin_risk.negotiation.outcome import conclude
 
 
@@ -37,13 +37,13 @@ def negotiate(
 
 
 async def _converse(case: Case, agents: Sequence[Negotiator], rounds: int) -> list[tuple[str, Speech]]:
-    def agreed(messages: Sequence[BaseAgentEvent | BaseChatMessage]) -> bool:
-        return any(isinstance(speech, Ruling) and speech.accepted for _, speech in _speeches(messages))
+    def ended(messages: Sequence[BaseAgentEvent | BaseChatMessage]) -> bool:
+        return any(isinstance(speech, Proposal) and not speech.courses for _, speech in _speeches(messages))
 
     team = RoundRobinGroupChat(
         list(agents),
-        termination_condition=FunctionalTermination(agreed) | StopMessageTermination(),
-        max_turns=rounds * len(agents),
+        termination_condition=FunctionalTermination(ended) | StopMessageTermination(),
+        max_turns=rounds * len(agents) + 1,
         custom_message_types=[StructuredMessage[Case], *(agent.speaks for agent in agents)],
     )
     result = await team.run(task=StructuredMessage[Case](source="backbone", content=case))

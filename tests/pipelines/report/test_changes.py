@@ -35,7 +35,8 @@ def test_a_flip_comes_first_and_then_its_cause(before, after, expected):
 def test_a_crisis_is_named_when_it_opens_and_when_it_ends():
     calm, troubled = report(), report(adjustment=SERIOUS)
     assert codes(calm, troubled)[:2] == ["verdict", "crisis_opened"]
-    assert codes(troubled, calm)[:2] == ["verdict", "crisis_closed"]
+    assert codes(troubled, calm.model_copy(update={"kind": "recovery"}))[:2] == ["verdict", "crisis_closed"]
+    assert codes(troubled, calm)[:2] == ["verdict", "crisis_withdrawn"]
 
 
 @pytest.mark.parametrize(

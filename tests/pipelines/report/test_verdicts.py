@@ -10,7 +10,7 @@ UNPRICED = cup(price_th=None)
 CASES = {
     "real and on target": ({}, "test", "sells_on_target"),
     "a stop outranks a loss": ({"product": cup(200), "adjustment": crisis()}, "stop", "stop_for_hazard"),
-    "a stop needs no price": ({"product": UNPRICED, "adjustment": crisis(hazards=())}, "stop", "stop"),
+    "a stop needs no price": ({"product": UNPRICED, "adjustment": crisis()}, "stop", "stop_for_hazard"),
     "every real market loses": ({"product": cup(200)}, "reject", "loses_money"),
     "a loss outranks a crisis": (
         {"product": cup(200), "adjustment": crisis("serious", ("monitor",))},

@@ -38,13 +38,15 @@ def events(shop):
         ([("minor", WATCH), ("minor", WATCH), None, None], ["opened", "calmed"]),
         ([("minor", WATCH), ("serious", WATCH), ("critical", STOP)], ["opened", "escalated", "escalated"]),
         ([("critical", WATCH), ("critical", STOP)], ["opened", "escalated"]),
-        ([("serious", WATCH), ("minor", WATCH), ("serious", WATCH)], ["opened"]),
+        ([("serious", WATCH), ("minor", WATCH), ("serious", WATCH)], ["opened", "corrected", "escalated"]),
     ],
 )
 def test_a_crisis_is_told_when_it_opens_escalates_and_calms(stages, expected, listen, open_shop):
     listen(WeCom)
     shop = open_shop()
-    store(shop, report(), *(report(adjustment=stage and crisis(*stage)) for stage in stages))
+    over = report().model_copy(update={"kind": "recovery"})
+    made = (report(adjustment=crisis(*stage)) if stage else over for stage in stages)
+    store(shop, report(), *(one.model_copy(update={"version": n}) for n, one in enumerate(made, 2)))
     assert events(shop) == [f"crisis.{change}" for change in expected]
 
 
@@ -88,6 +90,7 @@ def test_the_webhook_payload_is_as_documented(listen, open_shop):
             "name": "<b>Cup</b>",
             "version": 2,
             "severity": "critical",
+            "kinds": [],
             "previous_verdict": "test",
             "verdict": "stop",
             "previous_margin": 0.4,

@@ -1,3 +1,4 @@
+import json
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
@@ -5,7 +6,8 @@ import pytest
 
 from streams import burst, day, ordinary
 from xuanpin.crises.detection import detect, timeline
-from xuanpin.crises.service import last_closed, open_crisis, report_crisis, resolve
+from xuanpin.crises.pushes import push_notes
+from xuanpin.crises.service import list_crises, open_crisis, report_crisis, resolve, withdraw
 from xuanpin.evidence.ingest import Delivery, Owner, ingest
 from xuanpin.infra.context import AppContext
 from xuanpin.reports.edits import correct_label
@@ -86,20 +88,11 @@ def test_notes_about_its_kind_open_nothing(shop):
     assert heard(shop) is None
 
 
-def test_only_marked_growth_is_heard_again(shop):
-    notes = burst(day(29.8), 95, hours=3)
-    deliver(shop, history(30) + notes[:60])
-    deliver(shop, notes[60:70])
-    assert heard(shop) == [60]
-    deliver(shop, notes[70:])
-    assert heard(shop) == [60, 95]
-
-
 def test_a_hazard_is_heard_when_a_third_author_names_it(shop):
     deliver(shop, history(30) + burst(day(29)))
     fires = burst(day(29.9), 3)
     deliver(shop, fires[:2], says="充电的时候起火了")
-    assert heard(shop) == [60]
+    assert open_crisis(shop, "CUP").events[-1].hazards == ()
     deliver(shop, fires[2:], says="充电的时候起火了")
     assert open_crisis(shop, "CUP").events[-1].hazards == ("fire",)
 
@@ -138,17 +131,9 @@ def test_a_crisis_calms_after_two_covered_days_and_not_by_silence(shop):
     deliver(shop, [], polled=(26, 27.9))
     assert heard(shop) == [60]
     deliver(shop, burst(day(29), 1, label="positive"), polled=(27.9, 30))
-    assert last_closed(shop, "CUP").status == "calmed"
+    assert list_crises(shop).items[0].status == "calmed"
     detect(shop, ["CUP"])
     assert heard(shop) is None
-
-
-def test_a_corrected_label_is_heard_at_once(shop):
-    (mislabelled,) = burst(day(29.9), 1, label="neutral")
-    deliver(shop, [*burst(day(29), 2), mislabelled], says="充电的时候起火了")
-    assert heard(shop) is None
-    correct_label(shop, "CUP", mislabelled.id, "negative")
-    assert heard(shop) == [3]
 
 
 @pytest.mark.parametrize(("earlier", "baseline"), [(2, None), (30, 0)])
@@ -170,3 +155,55 @@ def test_the_timeline_shows_notes_against_the_baseline_and_marks_uncovered_hours
     assert sum(hour.negative_notes for hour in hours) == 60
     assert hours[0].usual == pytest.approx(1 / 24)
     assert (hours[0].covered, hours[-1].covered) == (True, False)
+
+
+def test_what_was_found_keeps_step_with_the_notes(shop):
+    notes = burst(day(29.8), 95, hours=3)
+    deliver(shop, history(30) + notes[:60])
+    deliver(shop, notes[60:70])
+    assert heard(shop) == [70]
+
+
+def test_a_crisis_that_the_notes_no_longer_support_is_withdrawn_and_returns_when_they_do(shop):
+    fires = burst(day(29), 12, hours=0.01)
+    deliver(shop, history(30) + fires)
+    assert current_report(shop, "CUP").reassessment.negative_notes == 12
+    without = correct_label(shop, "CUP", fires[0].id, "neutral")
+    assert (without.reassessment, without.kind, list_crises(shop).items[0].status) == (None, "selection", "withdrawn")
+    assert correct_label(shop, "CUP", fires[0].id, "negative").reassessment.negative_notes == 12
+
+
+def test_a_stop_that_the_notes_called_for_does_not_lapse_with_time(shop):
+    deliver(shop, burst(day(29), 3), says="充电的时候起火了")
+    found = open_crisis(shop, "CUP").events
+    detect(shop, ["CUP"], now=day(400) + SHIFT)
+    assert found and open_crisis(shop, "CUP").events == found
+
+
+@pytest.mark.parametrize(
+    ("told", "close", "says", "reopens"),
+    [
+        (50, resolve, "", False),
+        (5, resolve, "", True),
+        (50, resolve, "充电的时候起火了", True),
+        (50, withdraw, "", True),
+    ],
+)
+def test_the_notes_behind_a_closed_report_reopen_it_only_if_they_are_news(shop, told, close, says, reopens):
+    report_crisis(shop, "CUP", negative_notes=told, window_hours=2)
+    close(shop, "CUP")
+    deliver(shop, history(29.9))
+    deliver(shop, burst(day(29.9), 50), says=says)
+    assert bool(heard(shop)) == reopens
+
+
+@pytest.mark.slow
+def test_notes_pushed_one_at_a_time_give_the_same_crisis_as_a_file(shop):
+    twin = Candidate(product_id="TWIN", sku="TWIN")
+    ingest(shop, Reading(kind="candidates", format="test", records=(twin,)), Delivery("twin", "twin", "2"))
+    notes = burst(day(22), 20, hours=180, label="positive") + burst(day(29.7), 20, hours=5)
+    deliver(shop, notes)
+    for note in notes[::2] + notes[1::2]:
+        pushed = {"id": f"p{note.id}", "text": f"pushed {hash(note.id)}", "author": note.author, "label": note.label}
+        push_notes(shop, "TWIN", json.dumps([pushed | {"published_at": (note.published_at + SHIFT).isoformat()}]))
+    assert heard(shop) == [20] and open_crisis(shop, "TWIN").events == open_crisis(shop, "CUP").events

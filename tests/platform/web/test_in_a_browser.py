@@ -70,6 +70,9 @@ def test_a_seller_goes_from_files_to_a_resolved_crisis_with_no_error_and_no_outs
 
         follow(page, "Report a crisis")
         page.get_by_label("What happened").fill("近两小时多了127篇负面笔记，很多人说起火")
+        press(page, "Read the sentence")
+        expect(page.get_by_label("Negative notes")).to_have_value("127")
+        expect(page.get_by_label("fire or explosion")).to_be_checked()
         press(page, "Report and reassess")
         expect(page.locator(".shifts dd").first).to_have_text("Reject → Stop selling")
         expect(page.locator(".conversation")).to_contain_text("Profit calculator")
@@ -80,11 +83,13 @@ def test_a_seller_goes_from_files_to_a_resolved_crisis_with_no_error_and_no_outs
         phone.set_default_timeout(PATIENCE_MS)
         phone.goto(server.url)
         phone.locator(".alarm").click()
+        follow(phone, "Resolve")
+        expect(phone.locator("form.card")).to_contain_text("This lifts the stop")
         press(phone, "Resolve")
         expect(phone.locator(".crisis-head")).to_contain_text("Resolved")
         expect(phone.locator("[data-live]")).to_have_count(0)
         follow(phone, "Latest report")
-        expect(phone.locator(".kicker")).to_have_text("Back to normal")
+        expect(phone.locator(".kicker")).to_have_text("Crisis over")
 
     assert errors == []
     assert [url for url in requested if not url.startswith(f"{server.url}/")] == []

@@ -6,7 +6,6 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from shops import CUP, MAT, give, note_rows, write_table
-from xuanpin.crises.service import open_crisis
 from xuanpin.evidence.browse import list_files
 from xuanpin.evidence.labels import product_notes
 from xuanpin.evidence.service import unmatched_files
@@ -152,24 +151,6 @@ def test_an_archived_product_leaves_the_ranking_and_can_be_brought_back(each_dat
     assert texts(seller.get("/products?list=archived"), ".name") == ["Steel cup"]
     seller.post("/archive/CUP-1")
     assert browse.shelf_sizes(shop) == {"active": 2, "unreported": 0, "watched": 1, "archived": 0}
-
-
-def test_a_crisis_page_refreshes_until_it_is_settled_and_keeps_its_figures_when_resolved(shop, seller):
-    stock(shop, CUP | {"stock": 100})
-    pending = seller.post("/report-crisis/CUP-1", data={"text": "很多人说起火", "negative_ratio": "30%"})
-    assert texts(pending, "[data-live]")
-    assert texts(seller.get("/"), ".alarm .name") == ["Steel cup"]
-    current_report(shop, "CUP-1")
-    opened = seller.get(pending.url)
-    assert not texts(opened, "[data-live]")
-    assert texts(opened, ".shifts dd")[0].endswith("→ Stop selling")
-    assert texts(opened, ".shifts dd")[2] == "30.0%"
-    assert "stop selling" in texts(opened, ".today")[0]
-    assert not texts(seller.post("/report-crisis/CUP-1", data={"text": "又有人说漏电"}), ".today")
-    assert texts(seller.post(f"{pending.url}/resolve"), "[data-live]")
-    assert open_crisis(shop, "CUP-1") is None
-    current_report(shop, "CUP-1")
-    assert texts(seller.get(pending.url), ".shifts dd") == texts(opened, ".shifts dd")
 
 
 def test_the_chart_tells_quiet_hours_from_hours_that_nobody_saw():

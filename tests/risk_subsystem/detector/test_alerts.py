@@ -9,8 +9,9 @@ from streams import START, burst, day, note, ordinary, steady
 from xuanpin_contracts.crisis import CrisisPolicy
 from xuanpin_contracts.detection import Counts
 from xuanpin_risk.detector.bursts import Detector
-from xuanpin_risk.detector.episodes import FEWEST_RECENT_NOTES, alerts
+from xuanpin_risk.detector.episodes import alerts
 from xuanpin_risk.detector.traffic import from_counts, from_notes
+from xuanpin_risk.detector.watch import FEWEST_RECENT_NOTES
 
 POLICY = CrisisPolicy()
 HOUR = timedelta(hours=1)

@@ -1,9 +1,11 @@
+from pathlib import Path
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from xuanpin.locales.words import Words
-from xuanpin_contracts.crisis import CrisisEvent, CrisisPolicy
+from xuanpin_contracts.crisis import STOPPING, CrisisEvent, CrisisPolicy
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.sentiment import SentimentPolicy
 from xuanpin_pipelines.sentiment.hazards import find_hazards
@@ -193,12 +195,6 @@ def test_a_harm_is_a_hazard_and_a_figure_of_speech_is_not(text, hazards):
     assert read_event(text, lambda words: find_hazards(words, SentimentPolicy()), POLICY).hazards == hazards
 
 
-def test_text_that_says_nothing_is_kept_and_minor():
-    event = read("好像有点不对劲")
-    assert event == CrisisEvent(text="好像有点不对劲")
-    assert grade(event, POLICY) == "minor"
-
-
 @pytest.mark.parametrize("text", ["", " \n", "差" * 2001, "差评率130%", "99999999999篇差评", "\udcff"])
 def test_an_impossible_sentence_is_refused(text):
     with pytest.raises(BadInput):
@@ -239,7 +235,45 @@ def test_figures_are_not_mixed_up_with_a_model_a_price_or_followers(notes, hours
         ({"negative_notes": 60, "influencers": 3}, "critical"),
         ({"negative_notes": 127, "window_hours": 2}, "critical"),
         ({"hazards": ["fire"]}, "critical"),
+        ({"kinds": ["recall"]}, "critical"),
+        ({"kinds": ["delisting"]}, "critical"),
+        ({"kinds": ["unclear"]}, "serious"),
+        ({"points": 3}, "serious"),
+        ({"points": 6}, "critical"),
+        ({"returns": 2, "orders": 4}, "minor"),
+        ({"returns": 12, "orders": 400}, "minor"),
+        ({"returns": 12, "orders": 80}, "serious"),
+        ({"returns": 12}, "serious"),
+        ({"returns": 30, "orders": 80}, "critical"),
     ],
 )
-def test_the_grade_follows_volume_speed_influencers_and_hazards(fields, severity):
+def test_the_grade_follows_each_kinds_own_measure(fields, severity):
     assert grade(CrisisEvent(**fields), POLICY) == severity
+
+
+SENTENCES = Path(__file__).with_name("sentences.model-labelled.tsv").read_text(encoding="utf-8").splitlines()
+
+
+@pytest.mark.parametrize(("outcome", "text"), [line.split("\t") for line in SENTENCES])
+def test_an_everyday_sentence_stops_holds_or_carries_on(outcome, text):
+    event = read_event(text, lambda words: find_hazards(words, SentimentPolicy()), POLICY)
+    minor = grade(event, POLICY) == "minor"
+    assert ("stop" if STOPPING.intersection(event.kinds) else "carry_on" if minor else "hold") == outcome
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("Shopee通知商品侵权被下架，店铺扣了3分", {"kinds": ("delisting", "penalty"), "points": 3}),
+        ("80单里有12单退货，说杯子生锈", {"kinds": ("returns",), "returns": 12, "orders": 80}),
+        ("这周卖了200单，退了38单", {"returns": 38, "orders": 200}),
+        ("15 of our last 90 orders were returned", {"returns": 15, "orders": 90}),
+        ("退货率从3%涨到18%", {"returns": 18, "orders": 100}),
+        ("又退了5单", {"returns": 5, "further": True}),
+        ("上个月有200条差评，这个月只有3条", {"negative_notes": 3, "window_hours": 720}),
+        ("好像有点不对劲", {"kinds": ("unclear",)}),
+        ("今天3条差评，有个孩子进了医院", {"kinds": ("unclear", "complaints"), "negative_notes": 3}),
+    ],
+)
+def test_a_sentence_fills_in_the_fields_of_its_kinds(text, fields):
+    assert read(text).model_dump(include=set(fields)) == fields
