@@ -11,11 +11,14 @@ from xuanpin_contracts.base import Contract, Count, Remark
 from xuanpin_contracts.columns import Column
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.product import Candidate, Centimetres, Grams, Quote
+from xuanpin_contracts.statements import AdSpend, OrderRow, Settlement
 
 Label = Literal["negative", "neutral", "positive"]
 Platform = Literal["xiaohongshu", "douyin", "bilibili", "weibo", "shopee", "lazada", "tiktok", "amazon"]
 Scope = Literal["product", "group"]
-EvidenceKind = Literal["listings", "trends", "regions", "notes", "offers", "candidates", "quotes"]
+EvidenceKind = Literal[
+    "listings", "trends", "regions", "notes", "offers", "candidates", "quotes", "orders", "settlements", "ads"
+]
 
 
 def fold(text: str) -> str:
@@ -107,7 +110,7 @@ class Problem(Contract):
     message: Remark
 
 
-Record = Listing | TrendSeries | RegionInterest | Note | Offer | Candidate | Quote
+Record = Listing | TrendSeries | RegionInterest | Note | Offer | Candidate | Quote | OrderRow | Settlement | AdSpend
 
 
 class Reading(Contract):

@@ -10,11 +10,13 @@ from xuanpin_contracts.evidence import EvidenceKind, Listing, Offer, Reading, Re
 from xuanpin_contracts.money import MARKET_CURRENCY
 from xuanpin_contracts.product import Candidate, Quote
 from xuanpin_contracts.sentiment import LabelledNote
+from xuanpin_contracts.statements import AdSpend, OrderRow, Settlement, StatementRow
 from xuanpin_pipelines.files.containers.sheets import Sheet
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers import amazon_exports, candidate_columns, candidates, notes, offers, quotes
 from xuanpin_pipelines.files.readers.google_trends import read_serpapi
 from xuanpin_pipelines.files.readers.keepa_json import read_keepa
+from xuanpin_pipelines.files.readers.statements.exports import read_export
 from xuanpin_pipelines.files.tables.layouts import Layout
 from xuanpin_pipelines.files.tables.problems import Problems
 from xuanpin_pipelines.files.tables.rows import Table
@@ -52,6 +54,11 @@ def _term(record: TrendSeries | RegionInterest) -> dict[str, str]:
 def _subject(note: LabelledNote) -> dict[str, str | None]:
     """The Amazon listing that a product was found by is a rival's, so its ASIN alone does not make a review its own."""
     return {"search": note.keyword, "reviewed" if note.platform == "amazon" else "product": note.item}
+
+
+def _order(row: StatementRow) -> dict[str, str]:
+    """No product has this tag. It brings together the rows of one order, which the shop's books then share out."""
+    return {f"order-{row.platform}": getattr(row, "order_id", "") or "-"}
 
 
 # A file that could be of two kinds is of the first.
@@ -97,5 +104,14 @@ KINDS: dict[EvidenceKind, Kind[Any]] = {
         from_tables=offers.read_offers,
         from_json=offers.offers_from_json,
     ),
+    "orders": Kind(
+        OrderRow,
+        {"order_id": "", "ordered_on": "day", "state": "result.state"}
+        | {"sold_as": "", "quantity": "number", "worth": "money"},
+        _order,
+        from_sheets=read_export,  # Which also reads the next two kinds.
+    ),
+    "settlements": Kind(Settlement, {"order_id": "", "settled_on": "day", "payout": "money"}, _order),
+    "ads": Kind(AdSpend, {"title": "", "first_day": "day", "last_day": "day", "spend": "money"}, _order),
 }
 LAYOUTS = tuple(layout for kind in KINDS.values() for layout in kind.layouts)

@@ -12,6 +12,7 @@ from xuanpin_pipelines.files.containers.sheets import Sheet
 from xuanpin_pipelines.files.kinds import KINDS, LAYOUTS
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers import candidate_columns, offers
+from xuanpin_pipelines.files.readers.statements.exports import refuse_orders
 from xuanpin_pipelines.files.tables.headers import top_rows
 from xuanpin_pipelines.files.tables.layouts import Layout, as_told, header_key
 from xuanpin_pipelines.files.tables.problems import Problems
@@ -80,10 +81,11 @@ def why_unknown(sheets: Sequence[Sheet], options: ReadOptions) -> UnknownColumns
 def _reading(tables: Sequence[Table], options: ReadOptions, problems: Problems) -> Reading:
     layout = tables[0].layout
     records = KINDS[layout.kind].from_tables(tables, options, problems)
-    return Reading(kind=layout.kind, format=layout.format, records=tuple(records), problems=problems.listed())
+    return problems.reading(layout, records)
 
 
 def _check_header(table: Table, problems: Problems) -> None:
+    refuse_orders(table)
     own = [
         found[0].text
         for field, found in candidate_columns.LAYOUT.headings(table.headers).items()

@@ -7,7 +7,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
-from xuanpin.api import crises, evidence, history, operations, plans, products, profit, reports, runs, sourcing
+from xuanpin.api import crises, evidence, history, operations, plans, products, profit, reports, results, runs, sourcing
 from xuanpin.api.document import openapi_document
 from xuanpin.api.guard import Guard
 from xuanpin.api.problems import problem_response
@@ -17,7 +17,7 @@ from xuanpin_contracts.errors import XuanpinError
 
 _ROUTERS = [
     module.router
-    for module in (reports, products, profit, sourcing, plans, evidence, history, runs, crises, operations)
+    for module in (reports, products, profit, sourcing, plans, results, evidence, history, runs, crises, operations)
 ]
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from xuanpin.cli.terminal import Terminal, plain
 from xuanpin_contracts.product import Candidate
+from xuanpin_contracts.statements import StatementSummary
 from xuanpin_pipelines.files.kinds import KINDS
 
 if TYPE_CHECKING:
@@ -30,7 +31,9 @@ def print_inspection(term: Terminal, inspection: "Inspection") -> None:
     term.out.print(table)
     if count > ROWS:
         term.say("cli.more_records", count=count - ROWS)
-    if (summary := inspection.summary) and summary.negative_ratio is not None:
+    if isinstance(summary := inspection.summary, StatementSummary):
+        term.say("cli.inspected_statement", **dict(summary))
+    elif summary and summary.negative_ratio is not None:
         share = term.words.format_field(summary.negative_ratio, "pct")
         term.say("cli.inspected_notes", counted=summary.counted, share=share)
 

@@ -14,6 +14,7 @@ from xuanpin.products import store as products
 from xuanpin.products.history import Change
 from xuanpin_contracts.errors import BadInput, NotFound
 from xuanpin_contracts.evidence import EvidenceKind
+from xuanpin_contracts.statements import STATEMENT_ROWS
 
 
 def unknown_owner(connection: Connection, owner: Owner) -> list[BadInput]:
@@ -28,6 +29,8 @@ def unknown_owner(connection: Connection, owner: Owner) -> list[BadInput]:
 
 def is_movable(kind: EvidenceKind, records: int) -> bool:
     """In a list of products each row speaks for itself."""
+    if kind in STATEMENT_ROWS:
+        return False
     return not (kind == "candidates" or (kind == "listings" and records > 1))
 
 
@@ -38,6 +41,8 @@ def give_file(ctx: AppContext, file_id: int, owner: Owner, *, as_well: bool = Fa
     with ctx.database.write() as connection:
         take_turns(connection, "evidence")
         file = files.get(connection, file_id)
+        if file.kind in STATEMENT_ROWS:
+            raise BadInput("statement.not_movable", name=file.name)
         if not is_movable(file.kind, file.records):
             raise BadInput("error.list_not_assignable", name=file.name)
         for fault in unknown_owner(connection, owner):

@@ -85,6 +85,8 @@ def _changed(change: Change) -> list[Changed]:
     if subject == "file":
         was, now = (", ".join(owner_names(side["owner"])) or None for side in (before, after))
         return [one("owner", was, now)] if was != now else []
+    if subject == "sku":
+        return [one("owner", before["product"], after["product"])]
     if subject == "import":
         return []
     before, after = products.from_history(name, before), products.from_history(name, after)

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from xuanpin.evidence.store import notes, records
 from xuanpin.products.commissions import own_commissions
+from xuanpin.results.store import sales_of
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.evidence import (
     EvidenceKind,
@@ -42,6 +43,7 @@ def read_evidence(connection: Connection, product_id: str, until: datetime | Non
         notes=own,
         group_notes=() if has_own(own) else notes.of_product(connection, product_id, "group", until=until),
         own_rates=own_commissions(connection),
+        sales=sales_of(connection, product_id, until and until.date()),
     )
 
 

@@ -13,6 +13,8 @@ from xuanpin.infra.database import take_turns
 from xuanpin.products import history
 from xuanpin.products import store as products
 from xuanpin.products.history import Change, Entry
+from xuanpin.results import service as results
+from xuanpin.results.store import mapped_to
 from xuanpin_contracts.errors import BadInput
 
 
@@ -70,6 +72,10 @@ def _restore(connection: Connection, entry: Entry, changes: Sequence[Change], se
             if entry.action == "import" and not before["owner"] and files.live_imports(connection, int(name)):
                 continue  # The owner came with the first import, and the later ones still need it.
             moved, owners = filing.set_owner(connection, int(name), before["owner"])
+            made += moved
+            served |= owners
+        elif subject == "sku" and mapped_to(connection, name) == after["product"]:
+            moved, owners = results.set_owner(connection, name, before["product"])
             made += moved
             served |= owners
     edits = [one for one in changes if one.subject == "product" and one.after and entry.action != "import"]

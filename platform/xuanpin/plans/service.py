@@ -13,10 +13,12 @@ from xuanpin.plans import store as plans
 from xuanpin.plans.requests import PlanRequest, wishes_of
 from xuanpin.products import store as products
 from xuanpin.reports import store as reports
+from xuanpin.results import store as results
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.plan import Plan, Wishes
 from xuanpin_contracts.report import RankingRow
+from xuanpin_contracts.results import Forecast
 from xuanpin_pipelines.plan.planner import make_plan
 from xuanpin_pipelines.profit.trial import TRIAL_DAYS
 
@@ -39,7 +41,23 @@ def order_plan(ctx: AppContext, request: PlanRequest, seen: str | None = None) -
         if not plan.items:
             raise BadInput("plan.nothing_to_order")
         kept = {"ordered_at": datetime.now(UTC), "ordered_by": actor(), "left_out": ()}
-        return plans.add(connection, plan.model_copy(update=kept))
+        plan = plans.add(connection, plan.model_copy(update=kept))
+        _keep_forecasts(connection, plan)
+        return plan
+
+
+def _keep_forecasts(connection: Connection, plan: Plan) -> None:
+    """They count once the shop has an order of a later day, and so change no report until such a file comes."""
+    assert plan.id and plan.ordered_at
+    for item in plan.items:
+        report = reports.find(connection, item.product_id, item.version or 0)
+        assert report
+        if (profit := next((market for market in report.markets if market.card == item.card), None)) is None:
+            continue  # A reorder for a shop that has no rate card.
+        selling = (result.monthly_units for result in report.results if result.shop == item.card)
+        units = next(selling, report.expected_units.likely if report.expected_units else None)
+        forecast = Forecast(profit=profit, monthly_units=units, kept_on=plan.ordered_at.date())
+        results.keep_forecast(connection, plan.id, item.product_id, forecast)
 
 
 def cancel_plan(ctx: AppContext, plan_id: int) -> None:
@@ -48,6 +66,7 @@ def cancel_plan(ctx: AppContext, plan_id: int) -> None:
         take_turns(connection, "plans")
         plans.get(connection, plan_id)
         plans.cancel(connection, plan_id)
+        products.mark_outdated(connection, results.drop_forecasts(connection, plan_id))
 
 
 def ordered_plans(ctx: AppContext) -> list[Plan]:

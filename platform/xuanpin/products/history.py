@@ -13,8 +13,8 @@ from xuanpin.infra.batches import batches
 from xuanpin.products.tables import changes, history
 from xuanpin_contracts.errors import NotFound
 
-Action = Literal["add", "edit", "label", "import", "move", "remove", "undo"]
-Subject = Literal["product", "label", "file", "import"]
+Action = Literal["add", "edit", "label", "import", "move", "remove", "map", "undo"]
+Subject = Literal["product", "label", "file", "import", "sku"]
 
 
 class Change(NamedTuple):

@@ -7,7 +7,20 @@ from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
 from xuanpin.infra.context import AppContext
-from xuanpin.web import crises, data, history, plans, product, ranking, rates, schedules, sign_in, sourcing, status
+from xuanpin.web import (
+    crises,
+    data,
+    history,
+    plans,
+    product,
+    ranking,
+    rates,
+    results,
+    schedules,
+    sign_in,
+    sourcing,
+    status,
+)
 from xuanpin.web.assets import MEDIA_TYPES, serve_asset
 from xuanpin.web.routing import Page
 from xuanpin.web.visit import Visit
@@ -17,7 +30,20 @@ from xuanpin_contracts.errors import NotFound
 def add_pages(app: FastAPI, ctx: AppContext) -> None:
     """As plain Starlette routes, which the OpenAPI document leaves out."""
     app.state.ctx = ctx
-    for module in (sign_in, ranking, product, sourcing, plans, crises, data, history, rates, schedules, status):
+    for module in (
+        sign_in,
+        ranking,
+        product,
+        sourcing,
+        plans,
+        results,
+        crises,
+        data,
+        history,
+        rates,
+        schedules,
+        status,
+    ):
         app.router.routes += module.pages.routes
     app.router.routes += [Route(f"/static/{name}", serve_asset) for name in MEDIA_TYPES]
     not_found = app.router.default

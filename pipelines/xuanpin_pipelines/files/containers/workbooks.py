@@ -4,6 +4,7 @@ import io
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
+from functools import lru_cache
 from itertools import islice
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
@@ -47,7 +48,11 @@ def _damage_named() -> Iterator[None]:
 
 
 def _rows(sheet: CalamineSheet, surveyed: SheetSurvey | None) -> list[list[str]]:
-    rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    if sheet.start is None:
+        return []
+    # Row by row, and with one copy of a value that repeats, a large sheet takes a fraction of the memory.
+    margin, text = [""] * sheet.start[1], lru_cache(maxsize=2**14, typed=True)(_text)
+    rows = [margin + list(map(text, row)) for row in sheet.iter_rows()]
     if surveyed:
         for row, column in surveyed.uncomputed:
             if row < len(rows) and column < len(rows[row]):

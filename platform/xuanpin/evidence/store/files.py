@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
 
+from xuanpin.evidence.store import statements
 from xuanpin.evidence.tables import LIVE, file_tags, files, imports
 from xuanpin.infra.database import upsert
 from xuanpin.products.history import Change
@@ -120,6 +121,7 @@ def set_states(connection: Connection, wanted: Mapping[int, State]) -> list[Chan
         made.append(
             Change("import", str(import_id), {"state": "removed" if was == "staged" else was}, {"state": state})
         )
+    statements.follow(connection, wanted)
     return made
 
 

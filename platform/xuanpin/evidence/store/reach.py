@@ -4,8 +4,10 @@ from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, Connection, Select, Subquery, except_, func, select, union_all
 
+from xuanpin.evidence.store import statements
 from xuanpin.evidence.store.files import IS_LATEST
 from xuanpin.evidence.store.records import is_live
+from xuanpin.evidence.store.statements import IS_STATEMENT
 from xuanpin.evidence.tables import LIVE, file_tags, files, holdings, imports, record_tags, records
 from xuanpin.infra.batches import batches
 from xuanpin.products.tables import product_tags, products
@@ -44,9 +46,12 @@ def of_imports(connection: Connection, import_ids: Collection[int]) -> dict[str,
     """The products that they serve, or would if they were live, and whether each is archived."""
     found: dict[str, bool] = {}
     for some in batches(import_ids):
-        held = _tags(select(holdings.c.record_id).where(holdings.c.import_id.in_(some)))
+        held = _tags(select(holdings.c.record_id).join(imports).where(imports.c.id.in_(some), ~IS_STATEMENT))
         owners = select(file_tags.c.tag).join(imports, imports.c.file_id == file_tags.c.file_id)
         found |= _products(connection, select(held.c.tag), owners.where(imports.c.id.in_(some), _holds_any()))
+        if sellers := statements.served(connection, some):
+            query = select(products.c.id, products.c.archived).where(products.c.id.in_(sellers))
+            found |= dict(connection.execute(query).all())
     return found
 
 
@@ -70,14 +75,14 @@ def _unmatched(held: Select[int]) -> Subquery:
 
 
 def count_unmatched(connection: Connection, import_id: int) -> int:
-    """The import's records that serve no product."""
-    unmatched = _unmatched(select(holdings.c.record_id).where(holdings.c.import_id == import_id))
+    """The import's records that serve no product. What a statement has of none is in the results."""
+    unmatched = _unmatched(select(holdings.c.record_id).join(imports).where(imports.c.id == import_id, ~IS_STATEMENT))
     return connection.execute(select(func.count()).select_from(unmatched)).scalar_one()
 
 
 def files_with_unmatched(connection: Connection) -> list[int]:
     """Newest first. A search brings much that is nobody's, and nobody is asked to place that."""
     held = select(holdings.c.record_id).select_from(imports.join(files).join(holdings))
-    held = held.where(IS_LATEST, ~files.c.automatic)
+    held = held.where(IS_LATEST, ~files.c.automatic, ~IS_STATEMENT)
     query = held.with_only_columns(imports.c.file_id).where(holdings.c.record_id.in_(select(_unmatched(held))))
     return sorted(connection.scalars(query.distinct()), reverse=True)

@@ -10,6 +10,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from xuanpin.ops.demo.sales import month_of_sales
 from xuanpin_contracts.base import Language, remark
 
 Sample = dict[str, Any]
@@ -55,6 +56,9 @@ def write_sample(folder: Path, now: datetime, language: Language) -> None:
             )
         if offers := product.get("offers"):
             _write_records(folder / product["asin"] / "Shopee竞品-示例.csv", list(_offers(offers, chance)))
+    sold = [one for p in products if "sales" in p for one in month_of_sales(p["asin"], p["sales"], now.date(), chance)]
+    _write_records(folder / "Order.all-示例.csv", [order for order, _ in sold])
+    _write_records(folder / "Income.released-示例.csv", [income for _, income in sold if income])
 
 
 def _candidate(product: Sample, language: Language) -> Sample:

@@ -1,0 +1,65 @@
+"""`results`."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from xuanpin.cli import running
+from xuanpin.cli.app import AsJson, app
+from xuanpin.cli.terminal import Terminal, terminal
+from xuanpin_contracts.errors import BadInput
+
+if TYPE_CHECKING:
+    from xuanpin_contracts.results import Results
+
+UNASSIGNED_SHOWN = 30
+
+
+@app.command(epilog="Example:  xuanpin results CUP-1 --map CUP-1-red")
+def results(
+    product_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Without one, all. 不填则看全部。")] = None,
+    to_map: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="SKU", help="Count this SKU as the product. 把 SKU 归到该商品。"),
+    ] = None,
+    unmap: Annotated[list[str] | None, typer.Option(metavar="SKU", help="Take that back. 取消归属。")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """What your orders and statements show: reorder, reprice, quit or wait. 销售复盘：补货、调价、退出还是再等。"""
+    with terminal() as term:
+        from xuanpin.render.json import worded_json
+        from xuanpin.reports.results import read_results
+        from xuanpin.reports.update import update_report
+        from xuanpin.results.service import map_sku
+
+        if to_map and product_id is None:
+            raise BadInput("cli.map_to_which")
+        changes = [*((sku, None) for sku in unmap or ()), *((sku, product_id) for sku in to_map or ())]
+        affected = {one for sku, owner in changes for one in map_sku(term.ctx, sku, owner)}
+        running.run(term, sorted(affected), lambda one: update_report(term.ctx, one), [])
+        found = read_results(term.ctx, product_id)
+        if as_json:
+            term.json(worded_json(found, term.language, term.settings.timezone))
+        else:
+            _print(term, found, in_full=product_id is not None)
+
+
+def _print(term: Terminal, found: "Results", *, in_full: bool) -> None:
+    from xuanpin.render import result_sections as sections
+    from xuanpin.render.page import Block, Bullets, Paragraph
+    from xuanpin.render.terminal import print_blocks
+
+    words, today = term.words, datetime.now(term.words.zone).date()
+    blocks: list[Block] = []
+    if found.shops:
+        blocks.append(Bullets([sections.shop_total(shop, words) for shop in found.shops]))
+    if in_full:
+        blocks += sections.results(found.items, words, today)
+    elif found.items:
+        blocks.append(sections.overview(found.items, words, today))
+    if found.unassigned:
+        largest = sorted(found.unassigned, key=lambda line: (line.holder == "goods", -(line.units or 0)))
+        shown = [line for line in found.unassigned if line in largest[:UNASSIGNED_SHOWN]]
+        blocks += [Paragraph(words("cli.unassigned", count=len(largest))), sections.unassigned(shown, words)]
+    print_blocks(term.out, blocks or [Paragraph(words("result.none_of_product" if in_full else "result.none"))])

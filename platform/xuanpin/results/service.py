@@ -1,0 +1,55 @@
+"""Keeping the books, and saying whose goods are. Each marks the products whose reports it changes as outdated."""
+
+from collections.abc import Iterable
+
+from sqlalchemy import Connection
+
+from xuanpin.infra.context import AppContext
+from xuanpin.infra.database import take_turns
+from xuanpin.products import history, tags
+from xuanpin.products import store as products
+from xuanpin.products.history import Change
+from xuanpin.results import store
+from xuanpin_contracts.errors import NotFound
+from xuanpin_pipelines.results.books import Filed, keep_books
+from xuanpin_pipelines.results.rates import shop_rates
+
+
+def rebook(connection: Connection, platform: str, rows: Iterable[Filed]) -> None:
+    """From all of the platform's rows, in the transaction that changed them."""
+
+    def learned() -> dict[str, object]:
+        return {name: rates for name, book in store.shops(connection).items() if (rates := shop_rates(book))}
+
+    books = list(keep_books(platform, rows))
+    sellers, rates = store.sellers_on(connection, platform), learned()
+    store.replace_books(connection, platform, books)
+    others = products.active_ids(connection) if learned() != rates else []
+    products.mark_outdated(connection, {*sellers, *store.sellers_on(connection, platform), *others})
+
+
+def map_sku(ctx: AppContext, sku: str, product_id: str | None) -> list[str]:
+    """Gives all that is sold under that name to the product or, with None, takes that back. Gives those it affects."""
+    with ctx.database.write() as connection:
+        take_turns(connection, "evidence")
+        if product_id is not None:
+            products.get(connection, product_id)
+            if not store.is_sold(connection, sku):
+                raise NotFound("result.no_such_sku", sku=sku[:100])
+        made, affected = set_owner(connection, sku, product_id)
+        if product_id is None and not made:
+            raise NotFound("result.not_mapped", sku=sku[:100])
+        history.record(connection, "map", made, concerns=affected, about=sku)
+    return sorted(affected)
+
+
+def set_owner(connection: Connection, sku: str, product_id: str | None) -> tuple[list[Change], set[str]]:
+    def owners() -> set[str]:
+        return set(store.owners_by_name(connection, [tags.name(sku)]).values())
+
+    before, affected = store.mapped_to(connection, sku), owners()
+    store.map_sku(connection, sku, product_id)
+    affected |= owners()
+    products.mark_outdated(connection, affected)
+    made = [Change("sku", sku, {"product": before}, {"product": product_id})] if before != product_id else []
+    return made, affected

@@ -1,0 +1,42 @@
+"""The results of all shops, and giving SKUs to products."""
+
+from datetime import datetime
+
+from starlette.responses import Response
+
+from xuanpin.infra.paging import paged
+from xuanpin.render import result_sections
+from xuanpin.reports import browse
+from xuanpin.reports.results import read_results
+from xuanpin.results.service import map_sku
+from xuanpin.web.routing import Pages
+from xuanpin.web.visit import Visit, redirect, url
+from xuanpin_contracts.errors import BadInput
+
+pages = Pages()
+
+
+@pages.get("/results")
+def results_page(visit: Visit, refused: BadInput | None = None) -> Response:
+    found = read_results(visit.ctx)
+    urgent_first = sorted(found.items, key=lambda item: (item.decision == "wait", -item.units))
+    return visit.show(
+        "results",
+        refused=refused,
+        found=found,
+        items=[(item, browse.named(visit.ctx, item.product_id).name) for item in urgent_first],
+        unassigned=paged(len(found.unassigned), visit.number("page"), lambda start, end: found.unassigned[start:end]),
+        sections=result_sections,
+        today=datetime.now(visit.words.zone).date(),
+    )
+
+
+@pages.post("/results")
+def give_sku(visit: Visit) -> Response:
+    """With no product, it takes the SKU back."""
+    product_id = visit.typed("product") or None
+    try:
+        map_sku(visit.ctx, visit.typed("sku"), product_id)
+    except BadInput as error:
+        return results_page(visit, error)
+    return redirect(url("/results", done="mapped" if product_id else "unmapped"))
