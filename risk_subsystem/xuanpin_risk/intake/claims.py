@@ -10,15 +10,16 @@ _TROUBLE_ZH = (
     "|中毒|拉肚子|发霉|变质|异味|刺鼻|安全(?:问题|隐患|事故|方面)?|危险|事故|下架|召回|扣分|处罚|违规|侵权|退[货款]|大v|热搜"
 )
 _TROUBLE_EN = (
-    r"(?:leak|fire|flame|burn|smok|spark|explo|overheat|heat|melt|swell|shock|injur|hurt|harm|rash|allerg|sick|ill|mou?ld"
+    r"(?:leak|fire|flame|burn|smok|spark|explo|overheat|heat|hot\b|melt|swell|shock|injur|hurt|harm|rash|allerg|sick|ill|mou?ld"
     r"|smell|odou?r|safety|hazard|danger|delist|recall|penalt|violation|return|refund|viral|taken down|removed)[a-z]*"
 )
 _LINK_ZH = (
-    "(?:有?一?个?人|买家|客户|用户|任何|什么|出现|发生|发现|收到|提到?|说到?|反[映馈]|投诉|涉及|存在|造成|导致|关于|听说"
+    "(?:有?一?个?人|一[条个例起篇]|买家|客户|用户|任何|什么|出现|发生|发现|收到|提到?|说到?|反[映馈]|投诉|涉及|存在|造成|导致|关于|听说"
     "|[有过被到是会要]|平台|通知|质量)"
 )
 _LINK_EN = (
-    r"(?:one|body|of|them|it|is|are|was|were|has|have|had|been|got|get|a|an|any|the|about|that|to|do with|caught"
+    r"(?:one|body|of|them|it|is|are|was|were|has|have|had|been|got|gets?|getting|too|a|an|any|the"
+    r"|about|that|to|do with|caught"
     r"|catch(?:ing|es)?|on|single|real|actual|signs?|cases?|reports?|reported|mention(?:s|ed|ing)?|sa(?:y|ys|id)|electric"
     r"|complain(?:ts?|s|ed)|involv(?:e|es|ed|ing)|related|buyers?|customers?|seen|heard|anything|such as|like)"
 )

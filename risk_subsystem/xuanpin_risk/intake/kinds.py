@@ -17,6 +17,7 @@ _TOLD: dict[Kind, str] = {
     "recall": "召回|(?:厂|供[应货]商|品牌方).{0,24}(?:停售|停止销售|[别不]要?再?卖|全部收回)"
     r"|\brecall(?:s|ed|ing)?\b(?! that)|\b(?:supplier|factory|manufacturer|maker).{0,40}stop selling",
     "delisting": "下架|[被制]下线|禁售|封店|封号|删链接?|(?:删除|删了|封了|屏蔽|冻结)了?(?:我们?的?)?(?:链接|商品|店)"
+    "|把.{0,4}(?:链接|商品|产品|店铺?|账号)[都给]*(?:[下删封禁关][了掉]|冻结|屏蔽)"
     "|(?:链接|商品|产品|店铺?|账号|listing)[^、;。]{0,6}"
     "(?:[被给][^、;。]{0,8}(?:删|封|禁|冻结|屏蔽|移除|关|[干拿]掉|撤)|[删封禁][了掉])"
     r"|\b(?:de-?listed|delisting|unlisted|takedown|(?:pulled|removed|banned) it\b|(?:took|taken) it down"
@@ -35,7 +36,8 @@ _THREAT = re.compile(
 _POINTS = (rf"[扣记计罚]了?(?:店铺|我们)?{_N}个?(?:罚|惩罚|违规)?分", rf"{_N} (?:penalty |demerit |violation )?points?")
 _PARCELS = "[单件个笔台只位名人]"
 _RETURNS = (
-    rf"{_N}{_PARCELS}(?:买家|客户|顾客|订单|人)?(?:都|已经?|要求?|申请了?|被|是|在|来)*(?:退|拒收)",
+    rf"{_N}{_PARCELS}(?:买家|客户|顾客|订单|人)?(?:都|已经?|要求?|申请了?|被|是|在|来)*"
+    rf"(?:退|拒收)(?![货款回了来有的就]*{AMOUNT})",
     rf"(?:退[货款回]?|拒收)(?:申请|数量?|量|单|的|[了有就达到共来]|已经?|一共|突然"
     rf"|多)*{_N}(?:{_PARCELS}|(?=[、;。]|$))",
     rf"{_N} (?:out )?of (?:[a-z]+ ){{0,3}}\d+ (?:[a-z]+ ){{0,5}}(?:return|refund|back)",
