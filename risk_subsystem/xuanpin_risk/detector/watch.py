@@ -70,10 +70,11 @@ class Watch:
     def _first_cluster(self, kind: HazardKind, notes: list[Said]) -> list[Said]:
         """Enough authors within a few days, burst or no burst. One named more often before is the product's normal."""
         settled = max((_end_of(event) + 1 for event in self._settled if kind in event.hazards), default=0)
+        notes = [said for said in notes if said.at >= settled]
         for last, said in enumerate(notes):
             if said.at < self._fresh:
                 continue
-            start = max(said.at - self._policy.crisis_note_days * DAY, settled)
+            start = said.at - self._policy.crisis_note_days * DAY
             first = bisect_left(notes, start, key=lambda each: each.at)
             needed = authors_needed(kind, self._traffic.texts_in(start, said.at), self._policy)
             if _authors(notes[first : last + 1]) >= max(needed, _authors(notes[:first])):

@@ -23,16 +23,17 @@ _LINK_EN = (
     r"|catch(?:ing|es)?|on|single|real|actual|signs?|cases?|reports?|reported|mention(?:s|ed|ing)?|sa(?:y|ys|id)|electric"
     r"|complain(?:ts?|s|ed)|involv(?:e|es|ed|ing)|related|buyers?|customers?|seen|heard|anything|such as|like)"
 )
-_ONE_ZH = f"{_LINK_ZH}*(?:{_TROUBLE_ZH})"
-_LIST_ZH = f"{_ONE_ZH}(?:(?:、|/|或者?|和|跟|及)?{_ONE_ZH})*"
-_ONE_EN = rf"(?:{_LINK_EN} )*{_TROUBLE_EN}(?: (?:issues?|problems?|concerns?|reports?|complaints?|risks?|hazards?))?"
+# Atomic and bounded, or a long run of such words would take for ever to rule out.
+_ONE_ZH = f"(?>{_LINK_ZH}{{0,6}}(?:{_TROUBLE_ZH}))"
+_LIST_ZH = f"{_ONE_ZH}(?:(?:、|/|或者?|和|跟|及)?{_ONE_ZH}){{0,12}}+"
+_ONE_EN = rf"(?>(?:{_LINK_EN} ){{0,8}}{_TROUBLE_EN}(?: (?:issue|problem|concern|report|complaint|risk|hazard)s?)?)"
 _DENIED = (
     rf"(?:(?<!有)没|[无未零]|(?<![会是得])不|(?<=[但可倒]是)不){_LIST_ZH}(?!.?[吗么？?])",
-    rf"{_LIST_ZH}(?:这些|那些|这种|之类|什么|啥|的|问题|情况|现象|[都也倒是并还]|一[个条例起]|目前|暂时)*"
+    rf"{_LIST_ZH}(?:这些|那些|这种|之类|什么|啥|的|问题|情况|现象|[都也倒是并还]|一[个条例起]|目前|暂时){{0,8}}"
     r"(?:没有?|不存在)(?:人?提到?|出现|发生|人说|人反映|过|的)*(?=[，,。；;！!\s]|$)",
     # A comma goes on with the list only if the list ends in "or": "no refunds, fire broke out" denies no fire.
     rf"(?:\b(?:no|not|never|nobody|none|nothing|neither|without|zero)|n['’]t) {_ONE_EN}"
-    rf"(?:(?:(?:, ?|/){_ONE_EN})*,? n?or {_ONE_EN})*",
+    rf"(?:(?:(?:, ?|/){_ONE_EN}){{0,12}},? n?or {_ONE_EN})*",
 )
 _CLAUSE = re.compile(r"(?:[^，,。；;！!？?\n.]|[.,](?=\d))+[，,。；;！!？?\n.]*")
 _SUPPOSED = re.compile(

@@ -207,3 +207,10 @@ def test_notes_pushed_one_at_a_time_give_the_same_crisis_as_a_file(shop):
         pushed = {"id": f"p{note.id}", "text": f"pushed {hash(note.id)}", "author": note.author, "label": note.label}
         push_notes(shop, "TWIN", json.dumps([pushed | {"published_at": (note.published_at + SHIFT).isoformat()}]))
     assert heard(shop) == [20] and open_crisis(shop, "TWIN").events == open_crisis(shop, "CUP").events
+
+
+def test_a_hazard_that_returns_after_it_was_resolved_stops_sales_again(shop):
+    deliver(shop, burst(day(28.5), 8), says="充电的时候起火了")
+    resolve(shop, "CUP")
+    deliver(shop, burst(day(29.9), 3), says="充电的时候起火了")
+    assert heard(shop) == [3]

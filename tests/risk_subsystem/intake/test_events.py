@@ -277,3 +277,11 @@ def test_an_everyday_sentence_stops_holds_or_carries_on(outcome, text):
 )
 def test_a_sentence_fills_in_the_fields_of_its_kinds(text, fields):
     assert read(text).model_dump(include=set(fields)) == fields
+
+
+@pytest.mark.parametrize(
+    "run", ["有人", "没有人说发烫", "起火、", "no fire, ", "reports ", "3单", "上个月差评，", "1 "]
+)
+def test_the_longest_sentence_is_read_however_it_repeats_itself(run):
+    text = ("没" + run * 2000)[:1999] + "x"
+    assert read(text).text == text
