@@ -232,6 +232,8 @@ def test_every_figure_is_understood_and_named_in_chinese(shop, seller):
     shown = seller.get("/products/CUP-1?lang=zh")
     typed = {name: "500" for name in form(shown, "#figures") if not name.startswith("was_")}
     typed |= {"size_cm": "20x10x5 cm", "duty_rate": "5%", "goods": "liquid", "price_vn": "199000"}
+    typed |= dict.fromkeys(("ad_rate", "return_rate", "affiliate_rate", "voucher_rate"), "5%")
+    typed |= {"lead_days": "7", "asin": "B0TEST0001"}
     refused = seller.post("/products/CUP-1", data=form(shown, "#figures") | typed | {"cost": "问一下"})
     assert texts(refused, "[role=alert]")[0].startswith("采购价")
     seller.post("/products/CUP-1", data=form(shown, "#figures") | typed)

@@ -17,7 +17,7 @@ def test_figures_are_tried_beside_the_rivals_and_stored_only_when_kept(seller, s
 
 
 def test_a_kind_that_the_name_suggests_is_overruled_in_one_step(seller, shop):
-    give(shop, "sheet.csv", [CUP | {"name": "Dagger bookmark"}])
+    give(shop, "sheet.csv", [CUP | {"name": "Dagger letter opener"}])
     assert current_report(shop, "CUP-1").verdict == "reject"
     assert 'name="not_goods" value="weapon"' in seller.get("/products/CUP-1").text
     seller.post("/products/CUP-1", data={"not_goods": "weapon", "was_not_goods": ""})
