@@ -10,22 +10,26 @@ from torch.nn import functional
 
 from vectors import DIMENSIONS, Table
 from xuanpin_pipelines.sentiment.classifier import HAZARD_KINDS, LABELS
-from xuanpin_pipelines.sentiment.network import REACHES, SHARED_CHARACTERS
+from xuanpin_pipelines.sentiment.network import REACHES, SHARED_PIECES
 from xuanpin_pipelines.sentiment.tokens import CUES, FINDINGS
 
-WIDTH = 96
-WORDS_A_BATCH = 1200
+WIDTH = 112
+WORDS_A_BATCH = 2000
+UNKNOWN = -1
 TEXTS_A_BATCH = 64
 
 
 @dataclass(frozen=True)
 class Example:
-    """`encoded` has one row a word; `hazard` is as in `corpus.Row`."""
+    """`encoded` has one row a word, and `blame` one number a word: 1 or 0 for a part that is named, else UNKNOWN."""
 
     encoded: np.ndarray
+    blame: np.ndarray
     label: str
-    hazard: str | None
     weight: float
+    hazard: str
+    """As in `corpus.Row`."""
+    hazard_weight: float
 
 
 def _frozen(table: Table, blank_rows: int) -> Tensor:
@@ -36,10 +40,10 @@ class Model(nn.Module):
     def __init__(self, words: Table, characters: Table) -> None:
         super().__init__()
         self.word_vectors = _frozen(words, 1)
-        self.character_vectors = _frozen(characters, SHARED_CHARACTERS)
+        self.character_vectors = _frozen(characters, SHARED_PIECES)
         self.from_words = nn.Linear(DIMENSIONS, WIDTH, bias=False)
         self.from_characters = nn.Linear(DIMENSIONS, WIDTH, bias=False)
-        self.characters = nn.Embedding.from_pretrained(
+        self.pieces = nn.Embedding.from_pretrained(
             torch.zeros(len(self.character_vectors), WIDTH), freeze=False, sparse=True
         )
         self.cues = nn.Embedding.from_pretrained(0.4 * torch.randn(len(CUES), WIDTH), freeze=False)
@@ -50,6 +54,8 @@ class Model(nn.Module):
         self.labels = nn.Linear(WIDTH, len(LABELS))
         self.hazards = nn.Linear(WIDTH, len(HAZARD_KINDS))
         self.hazard_context = nn.Linear(WIDTH, 1)
+        self.blame = nn.Linear(WIDTH, 1)
+        self.blame_context = nn.Linear(WIDTH, 1)
         nn.init.constant_(self.hazards.bias, -6)
 
     def _embed(self, encoded: Tensor) -> Tensor:
@@ -59,16 +65,15 @@ class Model(nn.Module):
         states = (
             self.from_words(self.word_vectors[word])
             + self.from_characters(self.character_vectors[first] + self.character_vectors[last]) / 2
-            + self.characters(first)
-            + self.characters(last)
+            + (self.pieces(first) + self.pieces(last)) * (torch.rand(*word.shape, 1) > 0.3) / 0.7
             + self.cues(cue)
             + self.findings(finding)
         )
         kept_words = torch.rand(*word.shape, 1) > 0.05
         return states * kept_words * functional.dropout(torch.ones(len(states), 1, WIDTH), 0.15)
 
-    def forward(self, encoded: Tensor, present: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits of the labels and of the kinds of hazard. `present` is 0 where a text is padded."""
+    def forward(self, encoded: Tensor, present: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Logits of the labels, the kinds of hazard and each word's blame. `present` is 0 where a text is padded."""
         states = self._embed(encoded) * present
         for layer, reach in zip(self.layers, REACHES, strict=True):
             padded = functional.pad(states, (0, 0, reach, reach))
@@ -78,15 +83,16 @@ class Model(nn.Module):
         attended = ((self.attention(states) + absent).softmax(1) * states).sum(1)
         pooled = torch.cat([attended, (states + absent).max(1).values, present.sum(1).log() - 3], 1)
         summary = self.summary(functional.dropout(pooled, 0.25)).relu()
-        return self.labels(summary), (self.hazards(states) + absent).max(1).values + self.hazard_context(summary)
+        hazards = (self.hazards(states) + absent).max(1).values + self.hazard_context(summary)
+        return self.labels(summary), hazards, self.blame(states)[..., 0] + self.blame_context(summary)
 
     @torch.no_grad()
     def arrays(self) -> dict[str, np.ndarray]:
         """The weights as the numpy network names them, with the frozen vectors already projected."""
-        inputs = ("from_", "characters", "cues", "findings")
+        inputs = ("from_", "pieces", "cues", "findings")
         tensors = {name: tensor for name, tensor in self.state_dict().items() if not name.startswith(inputs)} | {
             "words": self.from_words(self.word_vectors),
-            "characters": self.from_characters(self.character_vectors) / 2 + self.characters.weight,
+            "pieces": self.from_characters(self.character_vectors) / 2 + self.pieces.weight,
             "cues": self.cues.weight,
             "findings": self.findings.weight,
         }
@@ -103,34 +109,40 @@ def _batches(examples: list[Example]) -> list[list[Example]]:
     return random.sample(batches, len(batches))
 
 
-def _hazard_loss(logits: Tensor, hazards: list[str | None]) -> Tensor:
-    """Whether there is one, wherever that is known, counting the rare yes twice; and its kind, where that is known."""
-    met = torch.tensor([float(bool(hazard)) for hazard in hazards])
-    weights = torch.tensor([hazard is not None for hazard in hazards]) * (1 + met)
-    kinds = torch.tensor([HAZARD_KINDS.index(hazard) if hazard in HAZARD_KINDS else -1 for hazard in hazards])
+def _hazard_loss(logits: Tensor, batch: list[Example]) -> Tensor:
+    """Whether there is one and, where that is known, its kind."""
+    met = torch.tensor([float(bool(example.hazard)) for example in batch])
+    weights = torch.tensor([float(example.hazard_weight) for example in batch])
+    kinds = torch.tensor([HAZARD_KINDS.index(e.hazard) if e.hazard in HAZARD_KINDS else UNKNOWN for e in batch])
     whether = functional.binary_cross_entropy_with_logits(logits.logsumexp(1), met, weights, reduction="sum")
-    return whether + functional.cross_entropy(logits, kinds, ignore_index=-1, reduction="sum")
+    return whether + functional.cross_entropy(logits, kinds, ignore_index=UNKNOWN, reduction="sum") / 2
+
+
+def _padded(arrays: list[np.ndarray], value: int) -> Tensor:
+    return nn.utils.rnn.pad_sequence(list(map(torch.from_numpy, arrays)), batch_first=True, padding_value=value)
 
 
 def _loss(model: Model, batch: list[Example]) -> Tensor:
-    encoded = nn.utils.rnn.pad_sequence([torch.from_numpy(example.encoded) for example in batch], batch_first=True)
+    encoded, blame = _padded([e.encoded for e in batch], 0), _padded([e.blame for e in batch], UNKNOWN)
     lengths = torch.tensor([len(example.encoded) for example in batch])
     present = (torch.arange(encoded.shape[1]) < lengths[:, None]).float()[..., None]
-    label_logits, hazard_logits = model(encoded, present)
+    label_logits, hazard_logits, blame_logits = model(encoded, present)
     labels = torch.tensor([LABELS.index(example.label) for example in batch])
     losses = functional.cross_entropy(label_logits, labels, reduction="none", label_smoothing=0.04)
     label_loss = losses @ torch.tensor([float(example.weight) for example in batch])
-    return (label_loss + _hazard_loss(hazard_logits, [example.hazard for example in batch]) / 2) / 32
+    named = blame != UNKNOWN
+    blame_loss = functional.binary_cross_entropy_with_logits(blame_logits[named], blame[named].float(), reduction="sum")
+    return (label_loss + (_hazard_loss(hazard_logits, batch) + blame_loss) / 2) / 32
 
 
 def fit(model: Model, epochs: list[list[Example]], rate: float) -> None:
     # Subnormal numbers slow the processor down many times over.
     torch.set_flush_denormal(True)
     batches = [batch for examples in epochs for batch in _batches(examples)]
-    dense = [parameter for parameter in model.parameters() if parameter is not model.characters.weight]
+    dense = [parameter for parameter in model.parameters() if parameter is not model.pieces.weight]
     optimisers = (
         torch.optim.AdamW(dense, rate, weight_decay=0.05, fused=True),
-        torch.optim.SparseAdam([model.characters.weight], rate),
+        torch.optim.SparseAdam([model.pieces.weight], rate),
     )
     for step, batch in enumerate(batches):
         model.zero_grad()

@@ -1,7 +1,8 @@
-"""Print the classifier's scores: python training/score.py DATA_FOLDER [--exports FOLDER] [--folds]"""
+"""Print the classifier's scores: python training/score.py CHINESE_DATA OTHER_DATA [--exports FOLDER] [--trial]"""
 
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -10,34 +11,39 @@ from sklearn.metrics import f1_score
 
 import corpus
 from corpus import Row
+from lessons import ANNOTATED_TOPICS
 from train import Trainer, parser
 from xuanpin_pipelines.sentiment.classifier import LABELS, Classifier, bundled
 from xuanpin_pipelines.sentiment.clues import find_clues
 from xuanpin_pipelines.sentiment.hazards import hazards_in_note
-from xuanpin_pipelines.sentiment.text import is_readable
-
-# Real products that are left out together, each with the written texts on its kind.
-FOLDS = (
-    {"milktea", "drinks", "lipstick", "lip_eye_makeup", "cleanser", "sunscreen", "sunscreen_cleanser", "perfume"},
-    {"car_decal", "car_accessories", "serum_cream", "skincare", "clothes_shoes", "clothes", "shoes"}
-    | {"appliance", "kitchen_appliances", "personal_devices", "hair_dryers", "robot_vacuums"},
-)
 
 
 @dataclass(frozen=True)
 class Answer:
     row: Row
     label: str | None
-    hazard: bool
+    hazards: tuple[str, ...]
+    topics: set[str]
 
 
 def answers(classifier: Classifier, rows: list[Row]) -> list[Answer]:
     texts = [find_clues(row.text) for row in rows]
-    found = []
-    for row, clues, guess in zip(rows, texts, classifier.judge(texts), strict=True):
-        opinion = guess if is_readable(clues.plain_text) else None
-        found.append(Answer(row, opinion and opinion.label, bool(hazards_in_note(clues, opinion))))
-    return found
+    return [
+        Answer(
+            row,
+            clues.language and opinion.label,
+            tuple(hazards_in_note(clues, opinion)),
+            {mention.sign.name for mention in clues.complaints + opinion.blamed},
+        )
+        for row, clues, opinion in zip(rows, texts, classifier.judge(texts), strict=True)
+    ]
+
+
+def _grouped(given: list[Answer], key: Callable[[Row], str]) -> list[tuple[str, list[Answer]]]:
+    groups = defaultdict(list)
+    for answer in given:
+        groups[key(answer.row)].append(answer)
+    return sorted(groups.items())
 
 
 def _macro_f1(given: list[Answer]) -> float:
@@ -45,60 +51,67 @@ def _macro_f1(given: list[Answer]) -> float:
     return f1_score(truth, guesses, labels=LABELS, average="macro", zero_division=0)
 
 
+def _flagged(given: list[Answer]) -> str:
+    return f"{sum(bool(answer.hazards) for answer in given)} of {len(given)}"
+
+
+def _hazards(given: list[Answer]) -> str:
+    real, harmless = [a for a in given if a.row.hazard], [a for a in given if a.row.hazard == ""]
+    return f"hazards found {_flagged(real)}, harmless texts flagged {_flagged(harmless)}"
+
+
 def print_products(title: str, given: list[Answer]) -> None:
-    by_product = defaultdict(list)
-    for answer in given:
-        by_product[answer.row.product].append(answer)
     print(f"\n{title}")
     errors = []
-    for product, own in sorted(by_product.items()):
+    for product, own in _grouped(given, lambda row: row.product):
         true, read = mean(a.row.label == "negative" for a in own), mean(a.label == "negative" for a in own)
         errors.append(abs(read - true))
         print(
-            f"  {product:14} {len(own):4} texts, macro-F1 {_macro_f1(own):.3f}, {true:.1%} negative read as {read:.1%}"
+            f"  {product:12} {len(own):4} texts, macro-F1 {_macro_f1(own):.3f}, {true:.1%} negative read as {read:.1%}"
         )
-    print(f"  Together: {len(given)} texts, macro-F1 {_macro_f1(given):.3f}, mean ratio error {mean(errors):.1%}")
-    for kind, is_note in (("Comments", False), ("Notes", True)):
-        if own := [answer for answer in given if answer.row.is_note == is_note]:
-            print(f"  {kind}: {len(own)} texts, macro-F1 {_macro_f1(own):.3f}")
-    real, harmless = [a.hazard for a in given if a.row.hazard], [a.hazard for a in given if not a.row.hazard]
-    print(f"  Hazards: {sum(real)} of {len(real)} found, {sum(harmless)} of {len(harmless)} harmless texts flagged")
+    print(f"  Together: macro-F1 {_macro_f1(given):.3f}, mean ratio error {mean(errors):.1%}, {_hazards(given)}")
 
 
-def print_shop(name: str, given: list[Answer]) -> None:
-    """A neutral answer counts half."""
-    points = defaultdict(list)
-    for answer in given:
-        points[answer.row.label].append(1 if answer.label == answer.row.label else (answer.label == "neutral") / 2)
-    accuracy = mean(point for own in points.values() for point in own)
-    print(
-        f"\n{name}: {len(given)} reviews, accuracy {accuracy:.3f} "
-        f"(negative {mean(points['negative']):.3f}, positive {mean(points['positive']):.3f})"
-    )
+def print_set(name: str, given: list[Answer]) -> None:
+    """Polarity is the mean of the accuracy on negative and on positive texts. A neutral answer counts half."""
+    print(f"\n{name}: {len(given)} texts, {_hazards(given)}")
+    by_label = dict(_grouped(given, lambda row: row.label or ""))
+    if "negative" in by_label and "positive" in by_label:
+        sides = [mean((a.label == side) + (a.label == "neutral") / 2 for a in by_label[side]) for side in LABELS[::2]]
+        print(f"  Polarity {mean(sides):.3f} (negative {sides[0]:.3f}, positive {sides[1]:.3f})")
+        print(f"  Praise flagged as a hazard: {_flagged(by_label['positive'])}")
+    if given[0].row.complaints is not None:
+        marks = [(topic in a.row.complaints, topic in a.topics) for a in given for topic in ANNOTATED_TOPICS]
+        print(f"  Topics: F1 {f1_score(*zip(*marks, strict=True)):.3f}")
 
 
-def print_folds(trainer: Trainer, rows: list[Row]) -> None:
-    held_out = []
-    with tempfile.TemporaryDirectory() as folder:
-        for products in FOLDS:
-            trainer.train(path := Path(folder, "weights.npz"), left_out=products)
-            held_out += answers(Classifier(path), [row for row in rows if row.product in products])
-    for source, title in (("given", "the data set's labels"), ("labelled", "the labels in labels/")):
-        print_products(f"Products left out of training, by {title}", [a for a in held_out if a.row.source == source])
-
-
-def print_bundled(rows: list[Row]) -> None:
-    never_seen = [row for row in rows if row.product == corpus.SCORING_ONLY]
-    print_products("The bundled model on the product that it never learns from", answers(bundled(), never_seen))
-    for name in corpus.UNSEEN_SHOPS:
-        print_shop(name, answers(bundled(), [row for row in rows if row.source == name and row.label != "neutral"]))
+def print_scores(given: list[Answer]) -> None:
+    for source, own in _grouped(given, lambda row: row.source):
+        if own[0].row.is_xiaohongshu:
+            print_products(f"Xiaohongshu products left out ({source})", own)
+        elif source != "weibo_ewect":
+            print_set(source, own)
+    harmless = [
+        a
+        for a in given
+        if a.row.source != "written"
+        and not a.row.hazard
+        and (a.row.is_xiaohongshu or a.row.source == "weibo_ewect" or a.row.label == "positive")
+    ]
+    kinds = Counter(kind for answer in harmless for kind in answer.hazards)
+    print(f"\nHarmless posts and praise flagged: {_flagged(harmless)}; by kind: {dict(kinds.most_common())}")
 
 
 if __name__ == "__main__":
     arguments = parser(__doc__)
-    arguments.add_argument("--folds", action="store_true", help="also retrain with products left out, and score those")
+    arguments.add_argument("--trial", action="store_true", help="retrain without the trial part, and score on that")
     options = arguments.parse_args()
-    everything = corpus.everything(options.data, options.exports)
-    print_bundled(everything)
-    if options.folds:
-        print_folds(Trainer(everything, options.cache), everything)
+    everything = corpus.everything(options.chinese, options.abroad, options.exports)
+    if options.trial:
+        with tempfile.TemporaryDirectory() as folder:
+            Trainer([row for row in everything if row.part == "train"], options.cache).train(
+                path := Path(folder, "w.npz")
+            )
+            print_scores(answers(Classifier(path), [row for row in everything if row.part == "trial"]))
+    else:
+        print_scores(answers(bundled(), [row for row in everything if row.part == "test"]))

@@ -1,153 +1,145 @@
-"""Retrain the bundled classifier: python training/train.py DATA_FOLDER [--exports FOLDER]"""
+"""Retrain the bundled classifier: python training/train.py CHINESE_DATA OTHER_DATA [--exports FOLDER]"""
 
 import argparse
-import copy
 import random
 import tempfile
 from collections import defaultdict
-from collections.abc import Collection
-from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import torch
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, hstack, vstack
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
 import corpus
 from corpus import Row
-from model import Example, Model, fit
+from lessons import SHORT, Lessons, Mixer
+from model import Model, fit
 from vectors import character_table, word_table
-from xuanpin_pipelines.sentiment.classifier import WEIGHTS
-from xuanpin_pipelines.sentiment.clues import find_clues
+from xuanpin_pipelines.sentiment.classifier import LANGUAGES, WEIGHTS
 from xuanpin_pipelines.sentiment.grams import BUCKETS, gram_buckets
-from xuanpin_pipelines.sentiment.network import Vocabulary
-from xuanpin_pipelines.sentiment.tokens import CUES, FINDINGS, tokenise
+from xuanpin_pipelines.sentiment.network import Network, Vocabulary
+from xuanpin_pipelines.sentiment.tokens import Tokens
 
-EPOCHS = 6
-LONGEST_REVIEW = 160
-MOST_WORDS = 260
-# Shop reviews teach praise and blame, but hold no neutral text; Weibo and a car forum supply the chatter.
-WEIGHT = {"os10": 0.6, "weibo_ewect": 0.3, "autoforum_3class": 0.3}
-DRAWN_AN_EPOCH = {"os10": 2500, "weibo_ewect": 600, "autoforum_3class": 600}
-DRAWN_FOR_GRAMS = {"os10": 15000, "weibo_ewect": 2000, "autoforum_3class": 2000}
-JOINED_AN_EPOCH = 1200
-# Among the shop reviews, these are Weibo posts about a dairy, labelled by their mood.
-NOT_REVIEWS = "蒙牛"
-VERDICTS = {CUES.index("praise"), CUES.index("blame")}
-
-
-def _seed() -> None:
-    random.seed(0)
-    torch.manual_seed(0)
-
-
-def _weight(row: Row) -> float:
-    # A thousand comments under one video say little that is new.
-    return 0.4 if row.product == "vlog" else WEIGHT.get(row.source, 1)
-
-
-def _teaching(rows: list[Row]) -> list[Row]:
-    """What may be learned from. A mood on Weibo is about no product, which makes it neutral here."""
-    return [
-        replace(row, label="neutral") if row.source == "weibo_ewect" else row
-        for row in rows
-        if row.product != corpus.SCORING_ONLY
-        and row.source not in corpus.UNSEEN_SHOPS
-        and (row.source != corpus.SHOP or len(row.text) < LONGEST_REVIEW)
-    ]
+EPOCHS = 5
+# Of the large sets, an epoch takes so many texts, and this share of those that were read for hazards.
+DRAWN_AN_EPOCH = {"os10": 2500, "weibo_ewect": 700, "autoforum_3class": 500, "th_social": 2500, "vi_phones": 1200}
+DRAWN_AN_EPOCH |= {"id_tokopedia": 1000, "en_amazon_grocery": 500, "en_injuries": 350, "asides": 200}
+READ_AN_EPOCH = 0.5
+DRAWN_FOR_GRAMS = {"os10": 15000, "weibo_ewect": 2000, "autoforum_3class": 2000, "en_injuries": 200}
+UNREAD_FOR_HAZARDS = 8000
+MIXED_AN_EPOCH = 1200
+# A table is stored as whole numbers up to these. Fewer of them compress better.
+STEPS = {"words": 15, "pieces": 15, "grams": 31, "hazard_grams": 63}
 
 
 def _drawn(rows: list[Row], numbers: dict[str, int]) -> list[Row]:
-    """Every Xiaohongshu row, and so many of each other source."""
     by_source = defaultdict(list)
     for row in rows:
         by_source[row.source].append(row)
-    return [row for source, own in by_source.items() for row in random.sample(own, numbers.get(source, len(own)))]
+    return [
+        row for name, own in by_source.items() for row in random.sample(own, min(numbers.get(name, len(own)), len(own)))
+    ]
 
 
 def _packed(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The large tables as one byte a number."""
     packed = {name: array.astype(np.float32) for name, array in arrays.items()}
-    for name in ("words", "characters", "grams"):
-        scale = np.abs(packed[name]).max(axis=1, keepdims=True).clip(1e-6) / 127
+    for name, steps in STEPS.items():
+        scale = np.abs(packed[name]).max(axis=1, keepdims=True).clip(1e-6) / steps
         packed |= {name: (packed[name] / scale).round().astype(np.int8), f"{name}.scale": scale}
     return packed
 
 
+def _linear_models(
+    texts: list[Tokens], groups: np.ndarray, answers: list, weights: list[float], strength: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """Logistic regression. For each answer against the rest: a weight for each bucket, and a bias for each group."""
+    blocks = []
+    for start in range(0, len(texts), 500):
+        numbers, buckets = gram_buckets(texts[start : start + 500])
+        blocks.append(csr_matrix((np.ones(len(numbers)), (numbers, buckets)), (numbers[-1] + 1, BUCKETS)))
+    matrix = normalize(vstack(blocks))
+    used = np.flatnonzero(np.bincount(matrix.indices) >= 2)
+    features = hstack([matrix[:, used], groups / 2], "csr")
+    kinds = sorted(set(answers))
+    model = LogisticRegression(C=strength, solver="liblinear", dual=True, tol=0.05, fit_intercept=False, random_state=0)
+    fitted = np.vstack([model.fit(features, np.equal(answers, kind), weights).coef_ for kind in kinds if kind])
+    grams = np.zeros((len(fitted), BUCKETS))
+    grams[:, used] = fitted[:, : len(used)]
+    return grams, fitted[:, len(used) :] / 2
+
+
 class Trainer:
     def __init__(self, rows: list[Row], cache: Path) -> None:
-        self.rows = _teaching(rows)
-        self.tokens = {row.text: tokenise(find_clues(row.text)) for row in self.rows}
-        self.words, self.characters = word_table(self.tokens.values(), cache), character_table()
+        self.lessons = Lessons(rows)
+        self.words, self.characters = word_table(self.lessons.tokens.values(), cache), character_table()
         self.vocabulary = Vocabulary(self.words.names, self.characters.names)
 
-    def _example(self, row: Row) -> Example:
-        """Nobody looked for hazards in the reviews. Those without a hazard word are taken to hold none."""
-        tokens = self.tokens[row.text]
-        harmless = row.hazard is None and max(tokens.findings) <= FINDINGS.index("complaint")
-        encoded = self.vocabulary.encode([tokens]).T[:MOST_WORDS]
-        return Example(encoded, row.label, "" if harmless else row.hazard, _weight(row))
-
-    def _joined(self, rows: list[Row]) -> list[Example]:
-        """Comments run together with harmless chatter, lest length alone come to mean an opinion."""
-        comments = [row for row in rows if row.hazard is not None and len(row.text) < 50]
-        chatter = [row.text for row in comments if row.label == "neutral" and not row.hazard]
-        examples = []
-        for row in random.sample(comments, JOINED_AN_EPOCH):
-            parts = [row.text, *random.sample(chatter, random.choice((1, 1, 2, 3)))]
-            tokens = tokenise(find_clues(random.choice("，， 。").join(random.sample(parts, len(parts)))))
-            examples.append(Example(self.vocabulary.encode([tokens]).T, row.label, row.hazard, 0.6))
-        return examples
-
-    @cached_property
-    def _after_shop_reviews(self) -> Model:
-        _seed()
+    def _network(self) -> dict[str, np.ndarray]:
+        """First the large sets, twice over; then everything, with the texts that are most like the real work ahead."""
+        rows = self.lessons.rows
+        examples = {row: self.lessons.example(row, self.vocabulary) for row in rows}
         model = Model(self.words, self.characters)
-        reviews = [self._example(row) for row in self.rows if row.source == corpus.SHOP]
-        fit(model, [reviews, reviews], rate=3e-3)
-        return model
+        large = [examples[row] for row in rows if row.source in (corpus.SHOP, *corpus.ABROAD)]
+        fit(model, [large, random.sample(large, len(large) // 2)], rate=3e-3)
 
-    def _network(self, rows: list[Row]) -> dict[str, np.ndarray]:
-        model = copy.deepcopy(self._after_shop_reviews)
-        _seed()
-        epochs = [[*map(self._example, _drawn(rows, DRAWN_AN_EPOCH)), *self._joined(rows)] for _ in range(EPOCHS)]
+        mixer = Mixer([examples[row] for row in rows if row.source not in corpus.CHATTER], self.vocabulary)
+        read = [row for row in rows if row.source in (corpus.SHOP, *corpus.ABROAD) and row.hazard is not None]
+        epochs = []
+        for _ in range(EPOCHS):
+            drawn = _drawn(rows, DRAWN_AN_EPOCH) + random.sample(read, int(READ_AN_EPOCH * len(read)))
+            short = [examples[row] for row in drawn if len(examples[row].encoded) < SHORT]
+            known = [examples[row] for row in drawn if row.hazard is not None and len(examples[row].encoded) < SHORT]
+            telling = [e for e in known if e.hazard or e.encoded[:, 4].any()]
+            epochs.append(
+                [
+                    *(examples[row] for row in drawn),
+                    *map(mixer.amid_chatter, random.sample(known, MIXED_AN_EPOCH)),
+                    *map(
+                        mixer.beside_praise, random.sample([e for e in short if e.encoded[:, 4].any()], MIXED_AN_EPOCH)
+                    ),
+                    *map(mixer.inside_a_long_text, random.sample(telling, MIXED_AN_EPOCH // 2)),
+                ]
+            )
         fit(model, epochs, rate=2e-3)
         return model.arrays()
 
-    def _grams(self, rows: list[Row]) -> dict[str, np.ndarray]:
-        _seed()
-        rows = _drawn(rows, DRAWN_FOR_GRAMS)
-        texts, buckets = gram_buckets([self.tokens[row.text] for row in rows])
-        matrix = normalize(csr_matrix((np.ones(len(texts)), (texts, buckets)), shape=(len(rows), BUCKETS)))
-        used = np.flatnonzero(np.bincount(buckets) >= 2)
-        weights = [_weight(row) * (1 if row.source in WEIGHT else 2) for row in rows]
-        fitted = LogisticRegression(C=6, tol=3e-4, max_iter=200).fit(
-            matrix[:, used], [row.label for row in rows], weights
-        )
-        grams = np.zeros((len(fitted.classes_), BUCKETS))
-        grams[:, used] = fitted.coef_
-        return {"grams": grams, "bias": fitted.intercept_ / 2}
+    def _grams(self) -> dict[str, np.ndarray]:
+        rows = [row for row in _drawn(self.lessons.rows, DRAWN_FOR_GRAMS) if self.lessons.weight(row)]
+        texts = [self.lessons.tokens[row.text] for row in rows]
+        weights = [self.lessons.weight(row) * (1 if row.source in DRAWN_FOR_GRAMS else 2) for row in rows]
+        languages = np.eye(len(LANGUAGES))[[LANGUAGES.index(tokens.language) for tokens in texts]]
+        grams, bias = _linear_models(texts, languages, [row.label or "negative" for row in rows], weights, strength=5)
+        return {"grams": grams, "bias": bias.T}
 
-    def _is_sound(self, row: Row) -> bool:
-        """Praise and blame in borrowed chatter would teach that an opinion on an unfamiliar subject is neutral."""
-        if row.source in corpus.CHATTER and row.label == "neutral":
-            return VERDICTS.isdisjoint(self.tokens[row.text].cues)
-        return row.product != NOT_REVIEWS
+    def _hazard_grams(self, network: Network) -> dict[str, np.ndarray]:
+        """Learned from the passages that the network points to, which are the hardest that a harmless text has."""
+        read = [row for row in self.lessons.rows if row.hazard is not None]
+        unread = [row for row in self.lessons.rows if row.hazard is None and self.lessons.hazard_weight(row)]
+        rows = read + random.sample(unread, UNREAD_FOR_HAZARDS)
+        passages = []
+        for start in range(0, len(rows), 50):
+            texts = [self.lessons.tokens[row.text] for row in rows[start : start + 50]]
+            scores = network.score(self.vocabulary.encode(texts), np.array([len(text.words) for text in texts]))
+            passages += map(Tokens.passage, texts, scores.hazard_words)
+        met, weights = [bool(row.hazard) for row in rows], list(map(self.lessons.hazard_weight, rows))
+        grams, bias = _linear_models(passages, np.ones((len(rows), 1)), met, weights, strength=25)
+        return {"hazard_grams": grams, "hazard_bias": bias[0]}
 
-    def train(self, path: Path, left_out: Collection[str] = ()) -> None:
-        """Write a classifier that has seen no labelled text of the products `left_out`."""
-        rows = [row for row in self.rows if row.product not in left_out and self._is_sound(row)]
+    def train(self, path: Path) -> None:
+        random.seed(0)
+        torch.manual_seed(0)
         lists = {"word_list": self.words.names, "character_list": self.characters.names}
         lines = {name: np.frombuffer("\n".join(names).encode(), np.uint8) for name, names in lists.items()}
-        np.savez_compressed(path, **_packed(self._network(rows) | self._grams(rows)), **lines)
+        network = self._network()
+        np.savez_compressed(path, **_packed(network | self._grams() | self._hazard_grams(Network(network))), **lines)
 
 
 def parser(description: str) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", type=Path, help="holds reviews/, xiaohongshu/ and unlabelled/")
+    parser.add_argument("chinese", type=Path, help="holds reviews/, xiaohongshu/ and unlabelled/")
+    parser.add_argument("abroad", type=Path, help="holds the sets in other languages")
     parser.add_argument("--exports", type=Path, help="MediaCrawler exports, some of whose texts labels/ knows")
     parser.add_argument("--cache", type=Path, default=Path(tempfile.gettempdir(), "xuanpin-word-vectors.npz"))
     return parser
@@ -155,5 +147,6 @@ def parser(description: str) -> argparse.ArgumentParser:
 
 if __name__ == "__main__":
     options = parser(__doc__).parse_args()
-    Trainer(corpus.everything(options.data, options.exports), options.cache).train(WEIGHTS)
+    everything = corpus.everything(options.chinese, options.abroad, options.exports)
+    Trainer([row for row in everything if row.part != "test"], options.cache).train(WEIGHTS)
     print(f"Wrote {WEIGHTS}")

@@ -13,7 +13,7 @@ from xuanpin_contracts.money import Money
 from xuanpin_contracts.plan import Deal, Prospect
 from xuanpin_contracts.profit import Profit, ProfitPolicy
 from xuanpin_contracts.results import Result
-from xuanpin_contracts.sentiment import Sentiment
+from xuanpin_contracts.sentiment import Hazard, Sentiment
 
 Verdict = Literal["test", "check", "quote", "watch", "unknown", "reject", "stop"]
 """In ranking order."""
@@ -84,6 +84,12 @@ class Report(Contract):
     @property
     def negative_ratio(self) -> float | None:
         return counted_negative_ratio(self.sentiment, self.reassessment)
+
+    @property
+    def hazard_warnings(self) -> list[Hazard]:
+        """Harm that too few have told of to stop sales, for the seller to confirm or dismiss."""
+        told = self.sentiment.hazards if self.sentiment and self.sentiment.scope == "product" else ()
+        return [hazard for hazard in told if not (self.reassessment and hazard.kind in self.reassessment.hazards)]
 
 
 class RankingRow(Contract):

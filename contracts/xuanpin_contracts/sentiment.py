@@ -4,9 +4,10 @@ from typing import Literal
 
 from pydantic import AwareDatetime, Field
 
-from xuanpin_contracts.base import Contract, Ratio, Remark
-from xuanpin_contracts.evidence import Findings, Note, Scope
+from xuanpin_contracts.base import Contract, Ratio, Remark, remark
+from xuanpin_contracts.evidence import Findings, Note, Platform, Scope
 
+TextLanguage = Literal["zh", "th", "vi", "ms", "id", "en"]
 HazardKind = Literal[
     "reaction", "illness", "spoilage", "odour", "leak", "overheating", "fire", "shock", "injury", "other"
 ]
@@ -15,6 +16,7 @@ HazardKind = Literal[
 class SentimentPolicy(Contract):
     min_authors: int = Field(30, ge=1, description="Authors that a notes window must hold before it stops widening")
     hazard_words: dict[HazardKind, tuple[str, ...]] = Field({}, description="Your own words for each kind of hazard")
+    own_shops: tuple[str, ...] = Field((), description="Your shops' names, which tell your reviews from rivals'")
 
 
 class LabelledNote(Note):
@@ -23,6 +25,8 @@ class LabelledNote(Note):
     labelled_by: Literal["classifier", "model", "file", "seller"]
     classifier: str
     confidence: Ratio | None = None
+    language: TextLanguage | None = None
+    own: bool = Field(True, description="False for a review of a rival's listing")
     hazards: tuple[HazardKind, ...] = ()
     topics: tuple[str, ...] = ()
     quotes: dict[str, str] = Field(default_factory=dict, description="The words behind each hazard and topic")
@@ -38,6 +42,11 @@ class Complaint(Contract):
     count: int
     quotes: tuple[str, ...]
     question: Remark
+
+    @property
+    def in_the_listing(self) -> Remark:
+        """What a listing can say to a buyer who fears this."""
+        return remark(f"sentiment.say.{self.topic}")
 
 
 class Hazard(Contract):
@@ -55,14 +64,34 @@ class SetAside(Contract):
     undated: int = 0
 
 
+class PlatformShare(Contract):
+    """The texts counted from one platform. `platform` is None where the file did not tell."""
+
+    platform: Platform | None
+    reviews: bool
+    count: int
+    negative_ratio: Ratio
+    mean_rating: float | None = None
+
+
+class Rivals(Contract):
+    """What buyers say of other shops' listings. It is advice, and enters no ratio, verdict or crisis."""
+
+    platforms: tuple[PlatformShare, ...]
+    complaints: tuple[Complaint, ...]
+    hazards: tuple[Hazard, ...]
+
+
 class Sentiment(Contract):
-    """`note_count` and `comment_count` are the texts counted, one an author; `negative_ratio` is of both together."""
+    """The counts are of the texts counted, one an author. In `negative_ratio`, reviews weigh `review_weight`."""
 
     scope: Scope
     window_days: int | None
     newest_at: AwareDatetime | None = None
     note_count: int
     comment_count: int
+    review_count: int = 0
+    review_weight: Ratio = 0
     negative_count: int
     avg_likes: float | None = None
     negative_ratio: Ratio | None
@@ -73,12 +102,14 @@ class Sentiment(Contract):
     top_keywords: tuple[str, ...] = ()
     top_complaints: tuple[Complaint, ...] = ()
     hazards: tuple[Hazard, ...] = ()
+    platforms: tuple[PlatformShare, ...] = ()
+    rivals: Rivals | None = None
     set_aside: SetAside = SetAside()
     loaded_searches: tuple[str, ...] = Field((), description="Search words that are themselves complaints")
 
     @property
     def counted(self) -> int:
-        return self.note_count + self.comment_count
+        return self.note_count + self.comment_count + self.review_count
 
 
 class SentimentFindings(Findings):

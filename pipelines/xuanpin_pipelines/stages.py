@@ -35,7 +35,7 @@ class Evidence:
     offers: Sequence[Sourced[Offer]] = ()
     notes: Sequence[LabelledNote] = ()
     group_notes: Sequence[LabelledNote] = ()
-    """Those about its kind, which speak for it while it has none of its own."""
+    """Those about its kind, which speak for it while it has none of its own; and rivals' reviews."""
     own_rates: Sequence[OwnRates] = ()
     quotes: Sequence[Sourced[Quote]] = ()
     sales: Sales = field(default_factory=Sales)
@@ -93,7 +93,7 @@ class Stages:
         return assess_trends(self.evidence.trends, self.evidence.regions, self.product, markets)
 
     def sentiment(self, scraped: ListingFindings) -> SentimentFindings:
-        return assess_sentiment(self.evidence.notes, lambda: self.evidence.group_notes, self.sentiment_policy)
+        return assess_sentiment(self.evidence.notes, self.evidence.group_notes, self.sentiment_policy)
 
     def profit(self, scraped: ListingFindings, trends: TrendFindings, heard: SentimentFindings) -> ProfitFindings:
         return assess_profit(

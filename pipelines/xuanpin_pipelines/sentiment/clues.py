@@ -1,10 +1,13 @@
 """What the word lists find in a text, before the classifier has its say."""
 
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from xuanpin_contracts.sentiment import HazardKind, SentimentPolicy
-from xuanpin_pipelines.sentiment.lexicon import Lexicon, Mention, Sign, read_signs
+from xuanpin_contracts.sentiment import HazardKind, SentimentPolicy, TextLanguage
+from xuanpin_pipelines.sentiment.languages import language_of
+from xuanpin_pipelines.sentiment.lexicon import Lexicon, Mention, Section, Sign, read_signs
 from xuanpin_pipelines.sentiment.stance import is_cured, is_left_behind, is_stated
 from xuanpin_pipelines.sentiment.text import plain, quote, simplify
 
@@ -14,18 +17,26 @@ _BODILY = ("reaction", "illness", "injury")
 
 @dataclass(frozen=True)
 class Clues:
+    """A complaint blames by itself, as 漏水 does. A part, such as the battery, is only named."""
+
     text: str
     plain_text: str
+    language: TextLanguage | None
+    cues: list[tuple[Sign, int, int]]
+    parts: list[Mention]
     complaints: list[Mention]
     hazards: list[Mention]
     dismissed_hazards: list[Mention]
 
-    def quotes(self, mentions: list[Mention]) -> dict[str, str]:
+    def quote(self, start: int, end: int) -> str:
+        return quote(self.text, self.plain_text, start, end)
+
+    def quotes(self, mentions: Iterable[Mention]) -> dict[str, str]:
         """The author's words for each thing mentioned, where it first comes up."""
         first: dict[str, Mention] = {}
         for mention in mentions:
             first.setdefault(mention.sign.name, mention)
-        return {name: quote(self.text, self.plain_text, at.start, at.end) for name, at in first.items()}
+        return {name: self.quote(at.start, at.end) for name, at in first.items()}
 
 
 def user_words(policy: SentimentPolicy) -> UserWords:
@@ -35,14 +46,14 @@ def user_words(policy: SentimentPolicy) -> UserWords:
     )
 
 
-@lru_cache(maxsize=4)
-def _hazard_lexicon(added: UserWords) -> Lexicon:
-    return Lexicon([*read_signs("hazards"), *(Sign(kind, words, from_user=True) for kind, words in added)])
-
-
 @cache
-def _topic_lexicon() -> Lexicon:
-    return Lexicon(read_signs("topics"))
+def _lexicon(language: TextLanguage, section: Section) -> Lexicon:
+    return Lexicon(read_signs(language, section))
+
+
+@lru_cache(maxsize=24)
+def _hazard_lexicon(language: TextLanguage, added: UserWords) -> Lexicon:
+    return Lexicon([*read_signs(language, "hazards"), *(Sign(kind, words, from_user=True) for kind, words in added)])
 
 
 def _was_met(hazard: Mention) -> bool:
@@ -50,8 +61,21 @@ def _was_met(hazard: Mention) -> bool:
 
 
 def find_clues(text: str, added: UserWords = ()) -> Clues:
+    # Some keyboards type a Vietnamese letter and its accents apart.
+    text = unicodedata.normalize("NFC", text)
     plain_text = plain(text)
-    clues = Clues(text, plain_text, list(filter(is_stated, _topic_lexicon().mentions(plain_text))), [], [])
-    for hazard in _hazard_lexicon(added).mentions(plain_text):
+    language = language_of(plain_text)
+    lists = language or "en"
+    clues = Clues(
+        text,
+        plain_text,
+        language,
+        cues=list(_lexicon(lists, "cues").spans(plain_text)),
+        parts=list(_lexicon(lists, "parts").mentions(plain_text)),
+        complaints=list(filter(is_stated, _lexicon(lists, "complaints").mentions(plain_text))),
+        hazards=[],
+        dismissed_hazards=[],
+    )
+    for hazard in _hazard_lexicon(lists, added).mentions(plain_text):
         (clues.hazards if _was_met(hazard) else clues.dismissed_hazards).append(hazard)
     return clues

@@ -1,4 +1,4 @@
-"""Dangers that someone met. The word lists propose; the classifier strikes what it doubts and adds what they lack."""
+"""Harm that somebody met from the product. The classifier decides; the word lists help to name its kind."""
 
 from typing import TYPE_CHECKING, cast
 
@@ -6,39 +6,43 @@ from xuanpin_contracts.sentiment import HazardKind, SentimentPolicy
 from xuanpin_pipelines.sentiment.clues import Clues, find_clues, user_words
 from xuanpin_pipelines.sentiment.lexicon import Mention
 from xuanpin_pipelines.sentiment.stance import follows_use, is_said_by_others
-from xuanpin_pipelines.sentiment.text import quote
+from xuanpin_pipelines.sentiment.text import sentence_around
 
 if TYPE_CHECKING:
     from xuanpin_pipelines.sentiment.classifier import Opinion
 
-# Outside a complaint, a listed word needs this chance of a hazard from the classifier, by how many things speak for it:
-# it follows the product's use; it is no everyday trouble; the text is too short to be about much else.
-CHANCE_NEEDED = (0.1, 0.01, 0, 0)
-SHORT_TEXT = 60
-# The classifier's chance of a hazard at which a complaint needs no listed word.
-LIKELY = 0.7
+# The chances that make a hazard, chosen on the trial part to flag under 1% of harmless texts. Chinese was taught far
+# more slang and idle talk than the other languages, and the classifier is the more cautious there for it.
+NEEDED_IN_CHINESE, NEEDED_IN_A_COMPLAINT, NEEDED_OTHERWISE = 0.15, 0.4, 0.75
+# Few of these stop sales, and their words (炸了, 有毒, 触电) are more often slang than not.
+GRAVE: tuple[HazardKind, ...] = ("fire", "shock", "other")
+NEEDED_IF_GRAVE = 0.7
 
 
 def _by_kind(clues: Clues, mentions: list[Mention]) -> dict[HazardKind, str]:
     return cast(dict[HazardKind, str], clues.quotes(mentions))
 
 
-def _is_believed(mention: Mention, opinion: "Opinion") -> bool:
-    if mention.sign.from_user or opinion.label == "negative":
-        return True
-    telling = follows_use(mention) + (not mention.sign.everyday) + (len(mention.text) <= SHORT_TEXT)
-    return opinion.hazard_chance >= CHANCE_NEEDED[telling]
+def _chance_needed(kind: HazardKind, clues: Clues, opinion: "Opinion") -> float:
+    in_other_languages = NEEDED_IN_A_COMPLAINT if opinion.label == "negative" else NEEDED_OTHERWISE
+    return max(NEEDED_IN_CHINESE if clues.language == "zh" else in_other_languages, NEEDED_IF_GRAVE * (kind in GRAVE))
 
 
-def hazards_in_note(clues: Clues, opinion: "Opinion | None") -> dict[HazardKind, str]:
-    """`opinion` is None for a language that the classifier cannot read."""
-    if opinion is None:
-        return _by_kind(clues, clues.hazards)
-    if clues.hazards or clues.dismissed_hazards:
-        return _by_kind(clues, [mention for mention in clues.hazards if _is_believed(mention, opinion)])
-    if opinion.label == "negative" and opinion.hazard_chance >= LIKELY:
-        return {opinion.hazard_kind: quote(clues.text, clues.plain_text, opinion.hazard_at, opinion.hazard_at + 1)}
-    return {}
+def _likeliest(clues: Clues, opinion: "Opinion") -> dict[HazardKind, str]:
+    """The listed words in the sentence that the classifier points to, or else its own guess; and any plain ones."""
+    left, right = sentence_around(clues.plain_text, opinion.hazard_at, opinion.hazard_at)
+    there = [at for at in clues.hazards if left <= at.start < right]
+    found = _by_kind(clues, there + [at for at in clues.hazards if not at.sign.everyday])
+    return found if there else {opinion.hazard_kind: clues.quote(opinion.hazard_at, opinion.hazard_at + 1)} | found
+
+
+def hazards_in_note(clues: Clues, opinion: "Opinion") -> dict[HazardKind, str]:
+    """The seller's own words count without the classifier, which has never seen them."""
+    found = _by_kind(clues, [at for at in clues.hazards if at.sign.from_user])
+    for kind, quote in _likeliest(clues, opinion).items() if opinion.hazard_chance >= NEEDED_IN_CHINESE else ():
+        if opinion.hazard_chance >= _chance_needed(kind, clues, opinion):
+            found.setdefault(kind, quote)
+    return found
 
 
 def find_hazards(text: str, policy: SentimentPolicy) -> dict[HazardKind, str]:

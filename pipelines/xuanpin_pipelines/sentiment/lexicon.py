@@ -5,12 +5,16 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
-from typing import Any
+from typing import Any, Literal, get_args
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from xuanpin_pipelines.sentiment.text import DATA, clause_around, sentence_around
+from xuanpin_contracts.sentiment import TextLanguage
+from xuanpin_pipelines.sentiment.text import DATA, clause_around, sentence_around, splits_a_word, unaccented
+
+Section = Literal["cues", "parts", "complaints", "hazards"]
 
 
 @dataclass(frozen=True)
@@ -65,23 +69,39 @@ def pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.VERBOSE)
 
 
-def read_signs(name: str) -> list[Sign]:
+@cache
+def read_language(language: TextLanguage) -> dict[str, Any]:
+    return read_table(f"languages/{'ms' if language == 'id' else language}")
+
+
+def _sign(name: str, entry: dict[str, Any], language: TextLanguage) -> Sign:
+    words = spell_out(entry["words"])
+    if language == "vi":
+        words += tuple({unaccented(word) for word in words if " " in word}.difference(words))
+    return Sign(
+        name=name,
+        words=words,
+        needs=pattern(f"(?<![不没])(?:{entry['needs']})") if "needs" in entry else None,
+        unless=pattern(entry["unless"]) if "unless" in entry else None,
+        everyday=entry.get("everyday", False),
+    )
+
+
+def _own_signs(language: TextLanguage, section: Section) -> list[Sign]:
     return [
-        Sign(
-            name=group,
-            words=spell_out(entry["words"]),
-            needs=pattern(f"(?<![不没])(?:{entry['needs']})") if "needs" in entry else None,
-            unless=pattern(entry["unless"]) if "unless" in entry else None,
-            everyday=entry.get("everyday", False),
-        )
-        for group, entries in read_table(name).items()
-        for entry in entries
+        _sign(name, entry, language)
+        for name, entries in read_language(language)[section].items()
+        for entry in ([{"words": entries}] if isinstance(entries, str) else entries)
     ]
 
 
-def _splits_a_word(text: str, at: int) -> bool:
-    pair = text[max(at - 1, 0) : at + 1]
-    return len(pair) == 2 and pair.isascii() and pair.isalpha()
+def read_signs(language: TextLanguage, section: Section) -> list[Sign]:
+    """With the English ones, which buyers mix into any language."""
+    return _own_signs(language, section) + (_own_signs("en", section) if language != "en" else [])
+
+
+def words_of(language: TextLanguage) -> set[str]:
+    return {word for section in get_args(Section) for sign in _own_signs(language, section) for word in sign.words}
 
 
 class Lexicon:
@@ -95,18 +115,17 @@ class Lexicon:
         self._signs = [[sign for sign in signs if sign.name != "ignore"] for signs in by_word.values()]
         self._words = AhoCorasick(list(by_word), matchkind=MatchKind.LeftmostLongest)
 
-    def spans(self, plain_text: str) -> list[tuple[str, int, int]]:
-        """Every word by its sign's name and its place, whatever its company."""
-        matches = self._words.find_matches_as_indexes(plain_text)
-        return [(sign.name, start, end) for index, start, end in matches for sign in self._signs[index]]
+    def spans(self, plain_text: str) -> Iterator[tuple[Sign, int, int]]:
+        """Every whole word and its place, whatever its company."""
+        for index, start, end in self._words.find_matches_as_indexes(plain_text):
+            if not (splits_a_word(plain_text, start) or splits_a_word(plain_text, end)):
+                for sign in self._signs[index]:
+                    yield sign, start, end
 
     def mentions(self, plain_text: str) -> Iterator[Mention]:
-        for index, start, end in self._words.find_matches_as_indexes(plain_text):
-            if _splits_a_word(plain_text, start) or _splits_a_word(plain_text, end):
+        for sign, start, end in self.spans(plain_text):
+            mention = Mention(sign, plain_text, start, end, *clause_around(plain_text, start, end))
+            if sign.needs and not sign.needs.search(plain_text[mention.clause_start : mention.clause_end]):
                 continue
-            for sign in self._signs[index]:
-                mention = Mention(sign, plain_text, start, end, *clause_around(plain_text, start, end))
-                if sign.needs and not sign.needs.search(plain_text[mention.clause_start : mention.clause_end]):
-                    continue
-                if not (sign.unless and sign.unless.search(mention.sentence)):
-                    yield mention
+            if not (sign.unless and sign.unless.search(mention.sentence)):
+                yield mention

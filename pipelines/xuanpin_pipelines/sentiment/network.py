@@ -3,13 +3,16 @@
 A batch is one long run of words, so nothing is padded; a word never sees past the ends of its own text.
 """
 
-import sys
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
+from xuanpin_pipelines.sentiment.text import HAN, unaccented
 from xuanpin_pipelines.sentiment.tokens import Tokens
 
 Floats = NDArray[np.float32]
@@ -17,43 +20,40 @@ Integers = NDArray[np.int64]
 
 # How far to each side each layer looks.
 REACHES = (1, 2, 4)
-# Characters without a vector of their own, such as stickers and emoji, share this many.
-SHARED_CHARACTERS = 512
-
-
-def code_points(text: str) -> Integers:
-    return np.frombuffer(text.encode("utf-32-le"), "<u4").astype(np.int64)
+# Stickers, emoji and the two ends of words that are spelled in letters share this many vectors.
+SHARED_PIECES = 1 << 14
 
 
 class Vocabulary:
     def __init__(self, words: Sequence[str], characters: Sequence[str]) -> None:
         self._words = {word: row for row, word in enumerate(words, start=1)}
-        self._character_rows = np.arange(sys.maxunicode + 1, dtype=np.int32) % SHARED_CHARACTERS
-        self._character_rows[code_points("".join(characters))] = SHARED_CHARACTERS + np.arange(len(characters))
+        self._characters = {character: row for row, character in enumerate(characters, start=SHARED_PIECES)}
+        self._rows = lru_cache(maxsize=200_000)(self._look_up)
+
+    def _look_up(self, word: str) -> tuple[int, ...]:
+        """Its ends say something of a word that is unknown, misspelled or typed without accents."""
+        ends = (
+            (word[0], word[-1]) if len(word) == 1 or HAN.match(word) else (f"<{unaccented(word)[:5]}", f"{word[-3:]}>")
+        )
+        rows = (self._characters.get(end) or zlib.crc32(end.encode()) % SHARED_PIECES for end in ends)
+        return (self._words.get(word, 0), *rows)
 
     def encode(self, texts: Sequence[Tokens]) -> Integers:
-        """Five rows, with one column a word: itself (0 if unknown), its first and last character, its two marks."""
-        words = [word for tokens in texts for word in tokens.words]
-        characters = self._character_rows[code_points("".join(words))]
-        lengths = np.fromiter(map(len, words), np.int64)
-        ends = lengths.cumsum()
-        rows = [
-            [self._words.get(word, 0) for word in words],
-            characters[ends - lengths],
-            characters[ends - 1],
-            [cue for tokens in texts for cue in tokens.cues],
-            [finding for tokens in texts for finding in tokens.findings],
-        ]
-        return np.array(rows, dtype=np.int64)
+        """Five rows, with one column a word: itself (0 if unknown), its two ends and its two marks."""
+        words = chain.from_iterable(self._rows(word) for tokens in texts for word in tokens.words)
+        cues = [cue for tokens in texts for cue in tokens.cues]
+        findings = [finding for tokens in texts for finding in tokens.findings]
+        return np.vstack([np.fromiter(words, np.int64).reshape(-1, 3).T, cues, findings])
 
 
 @dataclass(frozen=True)
 class Scores:
-    """Logits. `labels` and `hazards` have one row a text; `hazards_by_word` has one table a text."""
+    """Logits. `labels` and `hazards` have one row a text; `hazard_words` is each text's likeliest word for one."""
 
     labels: Floats
     hazards: Floats
-    hazards_by_word: list[Floats]
+    hazard_words: list[int]
+    blame_by_word: list[Floats]
 
 
 class Network:
@@ -66,7 +66,7 @@ class Network:
         return outputs
 
     def _in_context(self, encoded: Integers, text_of: Integers) -> Floats:
-        tables = ("words", "characters", "characters", "cues", "findings")
+        tables = ("words", "pieces", "pieces", "cues", "findings")
         states: Floats = self._weights[tables[0]][encoded[0]]
         for table, rows in zip(tables[1:], encoded[1:], strict=True):
             states += self._weights[table][rows]
@@ -90,4 +90,6 @@ class Network:
         summary = np.maximum(self._linear("summary", pooled.astype(np.float32)), 0)
         by_word = self._linear("hazards", states)
         hazards = np.maximum.reduceat(by_word, starts) + self._linear("hazard_context", summary)
-        return Scores(self._linear("labels", summary), hazards, np.split(by_word, starts[1:]))
+        blame = self._linear("blame", states) + self._linear("blame_context", summary)[text_of]
+        hazard_words = [int(text.argmax()) for text in np.split(by_word.max(axis=1), starts[1:])]
+        return Scores(self._linear("labels", summary), hazards, hazard_words, np.split(blame[:, 0], starts[1:]))

@@ -20,6 +20,9 @@ _DENIAL = pattern(r"""
         [^就却但结]{0,14}$
     |(\b(no|not|never|without|nobody|none|nor|neither|zero|anti|hardly)\b|n't)
         ((?!\b(but|yet|because|and\ (it|now|then|many|some))\b).){0,40}$
+    |(ไม่|ไร้|กัน)(มี|ได้|เคย|ค่อย|ทำให้|เกิด|พบ|เห็น|รู้สึก|อาการ|การ|กลิ่น|รอย)*$
+    |\b(không|khong|ko|k|kg|chẳng|chả|chưa|chống)\ ((hề|bị|bi|có|thấy|gây|lo|quá)\ )*$
+    |\b(tidak|tdk|tak|x|gak|ga|gk|nggak|ngga|belum|tanpa|tiada|takde)\ ((ada|pernah|mudah|bikin|terlalu|yang|yg)\ )*$
 """)
 _DENIED_AFTER = pattern(r"""
     [^就]{0,7}(不存在|是没有的|[都也倒并]没有?(出现|发生|遇到|过)?\W*$|没有?(出现|发生|遇到))
@@ -31,12 +34,17 @@ _QUESTION = pattern(r"""
     会不会|有没有(?!人|[吃喝用闻]着)|是否|会否|容不容易
     |^(do|does|is|are|will|can|would|did|has|any)\b|\b(whether|if|in\ case)\b
 """)
-_QUESTION_AFTER = pattern(r".{0,8}(吗|嘛\W*\?|(?<![什怎这那])么\W*$|[不没]\W*$)|[^了]{0,2}\?|不[漏烫痒疼痛辣]")
+_QUESTION_AFTER = pattern(r"""
+    .{0,8}(吗|嘛\W*\?|(?<![什怎这那])么\W*$|[不没]\W*$)|[^了]{0,2}\?|不[漏烫痒疼痛辣]
+    |.{0,6}(ไหม(?!้)|มั้ย)
+    |\ (không|ko|k|tak|ke|gak|ga|nggak)(\ (ạ|vậy|shop|ya|kak))*\W*$
+""")
 _ASKS_ABOUT_OWN_CASE = pattern("正常|怎么(办|回事)|咋(办|回事)|[和跟]我一样|只有我|就我|为什么|为啥|能退|还能")
 _SUPPOSED = pattern(r"""
     ((?<![可哪])怕|担心|如果|要是|万一|假如|以免|避免|免得|以防|预防|防止|以为|否则|不然|可能会?|(?<!不)小心|一旦|若)
         .{0,14}$
-    |\b(afraid|worried|worry|fear|prevents?|might|could)\b
+    |\b(afraid|worried|worry|fear|prevents?|might|could|sợ|nếu|takut|kalau|kalo)\b
+    |(กลัว|ถ้า).{0,15}$
 """)
 _CURE_BEFORE = pattern("""
     (缓解|改善|舒缓|修复|修护|治疗|治好|治愈|专治|解决|拯救|针对|对付|(?<!不)适合|减少|减轻|抑制|消除|去除|镇静|镇定

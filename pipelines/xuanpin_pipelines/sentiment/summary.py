@@ -3,9 +3,9 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cache
+from statistics import fmean
 from typing import cast
 
 from xuanpin_contracts.base import Remark, remark
@@ -15,91 +15,30 @@ from xuanpin_contracts.sentiment import (
     Hazard,
     HazardKind,
     LabelledNote,
+    PlatformShare,
+    Rivals,
     Sentiment,
     SentimentFindings,
     SentimentPolicy,
-    SetAside,
 )
 from xuanpin_pipelines.sentiment.lexicon import Lexicon, Sign, read_table, spell_out
+from xuanpin_pipelines.sentiment.sample import Sample, author_of, sample_of
 from xuanpin_pipelines.sentiment.stance import is_stated
 from xuanpin_pipelines.sentiment.text import simplify
 
-WINDOWS = (30, 90, 365)
 TOP_WORDS = 10
 TOP_COMPLAINTS = 5
 QUOTES = 3
+# The weight of the listing's own reviews beside notes and comments, once there are `min_authors` of them.
+REVIEW_WEIGHT = 0.75
 Z_95 = 1.96
 
 
-@dataclass(frozen=True)
-class _Sample:
-    window_days: int | None
-    newest_at: datetime | None
-    counted: list[LabelledNote]
-    """Dated and read, one an author."""
-    heard: list[LabelledNote]
-    """All that is no copy or advert, undated and unread texts included: the source of complaints and hazards."""
-    set_aside: SetAside
-
-
-def wilson_interval(hits: int, total: int) -> tuple[float, float]:
+def wilson_interval(hits: float, total: float) -> tuple[float, float]:
     """The 95% interval of a share. It covers the luck of the sample, not the classifier's errors."""
     centre = (hits + Z_95**2 / 2) / (total + Z_95**2)
     half = Z_95 * math.sqrt(hits * (total - hits) / total + Z_95**2 / 4) / (total + Z_95**2)
     return (max(0.0, centre - half) if hits else 0.0, min(1.0, centre + half) if hits < total else 1.0)
-
-
-def _author(note: LabelledNote) -> str | tuple[str, str]:
-    return note.author or (note.kind, note.id)
-
-
-def _originals(oldest_first: Iterable[LabelledNote]) -> Iterator[LabelledNote]:
-    first_author: dict[str, object] = {}
-    for note in oldest_first:
-        if note.wording is None or first_author.setdefault(note.wording, _author(note)) == _author(note):
-            yield note
-
-
-def _one_an_author(oldest_first: Iterable[LabelledNote]) -> list[LabelledNote]:
-    """An author's latest opinion stands: thanking a commenter does not take back a complaint."""
-    chosen: dict[object, LabelledNote] = {}
-    for note in oldest_first:
-        earlier = chosen.get(_author(note))
-        if earlier is None or note.label != "neutral" or (earlier.label == "neutral" and earlier.kind == "comment"):
-            chosen[_author(note)] = note
-    return list(chosen.values())
-
-
-def _sift(oldest_first: Sequence[LabelledNote], window_days: int | None, newest_at: datetime | None) -> _Sample:
-    on_topic = [note for note in oldest_first if not note.off_topic]
-    unpaid = [note for note in on_topic if not note.advert or note.labelled_by == "seller"]
-    heard = list(_originals(unpaid))
-    read = [note for note in heard if note.label]
-    dated = [note for note in read if note.published_at]
-    counted = _one_an_author(dated)
-    set_aside = SetAside(
-        off_topic=len(oldest_first) - len(on_topic),
-        adverts=len(on_topic) - len(unpaid),
-        copies=len(unpaid) - len(heard),
-        unread=len(heard) - len(read),
-        undated=len(read) - len(dated),
-        repeats=len(dated) - len(counted),
-    )
-    return _Sample(window_days, newest_at, counted, heard, set_aside)
-
-
-def _sample(notes: Sequence[LabelledNote], policy: SentimentPolicy) -> _Sample:
-    undated = sorted((note for note in notes if not note.published_at), key=lambda note: note.id)
-    dated = sorted(((note.published_at, note) for note in notes if note.published_at), key=lambda p: (p[0], p[1].id))
-    if not dated:
-        return _sift(undated, None, None)
-    newest_at = dated[-1][0]
-    for days in WINDOWS:
-        span = timedelta(days=days)
-        sample = _sift([note for at, note in dated if newest_at - at <= span] + undated, days, newest_at)
-        if len(sample.counted) >= policy.min_authors:
-            break
-    return sample
 
 
 def _share(notes: Sequence[LabelledNote], label: Label) -> float | None:
@@ -113,7 +52,7 @@ def _testimony(
     quotes: dict[str, dict[object, str]] = defaultdict(dict)
     for note in sorted(filter(subjects, notes), key=lambda note: -(note.likes or 0)):
         for subject in subjects(note):
-            quotes[subject].setdefault(_author(note), note.quotes.get(subject, ""))
+            quotes[subject].setdefault(author_of(note), note.quotes.get(subject, ""))
     rows = [
         (name, len(said), tuple(filter(None, dict.fromkeys(said.values())))[:QUOTES]) for name, said in quotes.items()
     ]
@@ -121,7 +60,8 @@ def _testimony(
 
 
 def _complaints(heard: Sequence[LabelledNote]) -> tuple[Complaint, ...]:
-    rows = _testimony((note for note in heard if note.label == "negative"), lambda note: note.topics)
+    """A buyer who holds back a star is complaining too, however kind the rest."""
+    rows = _testimony((n for n in heard if n.label == "negative" or (n.rating or 5) < 5), lambda note: note.topics)
     return tuple(
         Complaint(topic=topic, count=count, quotes=quotes, question=remark(f"sentiment.ask.{topic}"))
         for topic, count, quotes in rows[:TOP_COMPLAINTS]
@@ -144,11 +84,62 @@ def _frequent_words(counted: Sequence[LabelledNote]) -> tuple[str, ...]:
     return tuple(word for word, count in counts.most_common() if count > 1 and word not in searched)[:TOP_WORDS]
 
 
-def _sentiment(sample: _Sample, scope: Scope) -> Sentiment:
+def _platforms(counted: Sequence[LabelledNote]) -> tuple[PlatformShare, ...]:
+    """Reviews first, then the largest."""
+    groups = defaultdict(list)
+    for note in counted:
+        groups[note.platform, note.kind == "review"].append(note)
+    shares = [
+        PlatformShare(
+            platform=platform,
+            reviews=reviews,
+            count=len(notes),
+            negative_ratio=_share(notes, "negative") or 0,
+            mean_rating=fmean(stars) if (stars := [note.rating for note in notes if note.rating]) else None,
+        )
+        for (platform, reviews), notes in groups.items()
+    ]
+    return tuple(sorted(shares, key=lambda share: (not share.reviews, -share.count, share.platform or "")))
+
+
+def _review_weight(reviews: int, others: int, policy: SentimentPolicy) -> float:
+    """A thousand onlookers must not drown the buyers, so the weight does not depend on how many those are."""
+    if not reviews:
+        return 0
+    return max(reviews / (reviews + others), REVIEW_WEIGHT * min(1, reviews / policy.min_authors))
+
+
+def _negative_ratio(
+    reviews: Sequence[LabelledNote], others: Sequence[LabelledNote], weight: float
+) -> tuple[float | None, tuple[float, float] | None]:
+    """With its interval, for which a weighted sample is worth fewer texts than it holds (Kish's effective size)."""
+    parts = [(share, part) for share, part in ((weight, reviews), (1 - weight, others)) if part]
+    if not parts:
+        return None, None
+    ratio = min(1, sum(share * (_share(part, "negative") or 0) for share, part in parts))
+    size = 1 / sum(share**2 / len(part) for share, part in parts)
+    return ratio, wilson_interval(ratio * size, size)
+
+
+def _rivals(reviews: Sequence[LabelledNote]) -> Rivals | None:
+    """An old complaint is as good a lesson as a new one, so there is no window."""
+    if not reviews:
+        return None
+    read = [note for note in reviews if note.label]
+    return Rivals(platforms=_platforms(read), complaints=_complaints(reviews), hazards=_hazards(reviews))
+
+
+def _sample(notes: Sequence[LabelledNote], policy: SentimentPolicy) -> Sample:
+    """Reviews and notes are seldom collected on the same day, so each has its own window."""
+    reviews = sample_of([note for note in notes if note.kind == "review"], policy)
+    return reviews.beside(sample_of([note for note in notes if note.kind != "review"], policy))
+
+
+def _sentiment(sample: Sample, scope: Scope, rivals: Sequence[LabelledNote], policy: SentimentPolicy) -> Sentiment:
     counted = sample.counted
-    notes = [note for note in counted if note.kind == "note"]
-    comments = [note for note in counted if note.kind == "comment"]
-    negative = sum(note.label == "negative" for note in counted)
+    notes, comments, reviews = ([n for n in counted if n.kind == kind] for kind in ("note", "comment", "review"))
+    weight = _review_weight(len(reviews), len(notes) + len(comments), policy)
+    ratio, interval = _negative_ratio(reviews, notes + comments, weight)
     likes = [note.likes for note in notes or comments if note.likes is not None]
     return Sentiment(
         scope=scope,
@@ -156,16 +147,20 @@ def _sentiment(sample: _Sample, scope: Scope) -> Sentiment:
         newest_at=sample.newest_at,
         note_count=len(notes),
         comment_count=len(comments),
-        negative_count=negative,
-        avg_likes=sum(likes) / len(likes) if likes else None,
-        negative_ratio=_share(counted, "negative"),
-        negative_ratio_interval=wilson_interval(negative, len(counted)) if counted else None,
+        review_count=len(reviews),
+        review_weight=weight,
+        negative_count=sum(note.label == "negative" for note in counted),
+        avg_likes=fmean(likes) if likes else None,
+        negative_ratio=ratio,
+        negative_ratio_interval=interval,
         neutral_ratio=_share(counted, "neutral"),
         note_negative_ratio=_share(notes, "negative"),
         comment_negative_ratio=_share(comments, "negative"),
         top_keywords=_frequent_words(counted),
         top_complaints=_complaints(sample.heard),
         hazards=_hazards(sample.heard),
+        platforms=_platforms(counted),
+        rivals=_rivals(rivals),
         set_aside=sample.set_aside,
         loaded_searches=_loaded_searches(counted or sample.heard),
     )
@@ -184,7 +179,8 @@ def _loaded_searches(notes: Iterable[LabelledNote]) -> tuple[str, ...]:
 
 def summarise(notes: Sequence[LabelledNote], scope: Scope, policy: SentimentPolicy) -> Sentiment | None:
     """The figures of the narrowest window that holds enough authors; None without notes."""
-    return _sentiment(_sample(notes, policy), scope) if notes else None
+    sample = _sample([note for note in notes if note.own], policy)
+    return _sentiment(sample, scope, [note for note in notes if not note.own], policy) if notes else None
 
 
 def _missing(sentiment: Sentiment, policy: SentimentPolicy) -> Iterator[Remark]:
@@ -198,7 +194,10 @@ def _missing(sentiment: Sentiment, policy: SentimentPolicy) -> Iterator[Remark]:
         yield remark("sentiment.unread", count=sentiment.set_aside.unread)
 
 
-def _warnings(sentiment: Sentiment) -> Iterator[Remark]:
+def _warnings(sentiment: Sentiment, rivals: Sequence[LabelledNote], policy: SentimentPolicy) -> Iterator[Remark]:
+    shops = {note.shop for note in rivals if note.shop and not (note.rival or note.own)}
+    if shops and not policy.own_shops:
+        yield remark("sentiment.whose_shop", shops=sorted(shops)[:QUOTES])
     if sentiment.loaded_searches:
         yield remark("sentiment.loaded_search", words=sentiment.loaded_searches)
     aside = sentiment.set_aside
@@ -215,18 +214,19 @@ def _sources(heard: Iterable[LabelledNote]) -> tuple[Source, ...]:
 
 
 def assess_sentiment(
-    own: Sequence[LabelledNote], of_its_kind: Callable[[], Sequence[LabelledNote]], policy: SentimentPolicy
+    own: Sequence[LabelledNote], of_its_kind: Sequence[LabelledNote], policy: SentimentPolicy
 ) -> SentimentFindings:
-    """The sentiment stage. Notes on the product's kind are fetched only when it has none of its own."""
+    """The sentiment stage. Notes on the product's kind speak for it while it has none; reviews of it are rivals'."""
     has_own = any(not note.off_topic for note in own)
-    notes = own if has_own else of_its_kind()
-    if not notes:
+    notes = own if has_own else [note for note in of_its_kind if note.kind != "review"]
+    rivals = [note for note in of_its_kind if note.kind == "review"]
+    if not (notes or rivals):
         return SentimentFindings(missing=(remark("sentiment.no_notes"),))
     sample = _sample(notes, policy)
-    sentiment = _sentiment(sample, "product" if has_own else "group")
+    sentiment = _sentiment(sample, "product" if has_own else "group", rivals, policy)
     return SentimentFindings(
         sentiment=sentiment,
-        sources=_sources(sample.heard),
-        missing=tuple(_missing(sentiment, policy)),
-        warnings=tuple(_warnings(sentiment)),
+        sources=_sources([*sample.heard, *rivals]),
+        missing=tuple(_missing(sentiment, policy)) if notes else (remark("sentiment.no_notes"),),
+        warnings=tuple(_warnings(sentiment, rivals, policy)),
     )

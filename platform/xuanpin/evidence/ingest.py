@@ -25,6 +25,7 @@ from xuanpin.products.history import Change
 from xuanpin_contracts.base import Contract, remark
 from xuanpin_contracts.evidence import EvidenceKind, Listing, Note, Problem, Reading, Record, TrendSeries
 from xuanpin_contracts.product import Candidate
+from xuanpin_pipelines.files.readers.reviews import as_named
 from xuanpin_pipelines.sentiment.labelling import label_notes
 
 SORTED_AT_ONCE = 50_000
@@ -75,6 +76,7 @@ class _Seen:
 
 def ingest(ctx: AppContext, reading: Reading, delivery: Delivery) -> Ingested:
     """Stores all of it or none, and marks the products that it serves as outdated."""
+    reading = as_named(reading, "/".join(delivery.owner.folders))
     with ctx.database.write() as connection:
         new = files.begin(
             connection,

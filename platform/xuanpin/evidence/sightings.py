@@ -23,7 +23,8 @@ def merge_notes(stored: LabelledNote, again: LabelledNote) -> LabelledNote:
     # A model that read only the start of a note has not judged the whole.
     outgrown = judge.labelled_by == "model" and fuller.text != judge.text
     ruling = {} if judge.labelled_by == "classifier" or outgrown else ruling_of(judge)
-    return fuller.model_copy(update=gaps | counts | ruling | {"origin": stored.origin})
+    whose = {"own": stored.own and again.own, "rival": stored.rival or again.rival}
+    return fuller.model_copy(update=gaps | counts | ruling | whose | {"origin": stored.origin})
 
 
 def ruling_of(note: LabelledNote) -> dict[str, Any]:

@@ -72,6 +72,8 @@ def of_product(candidate: Candidate) -> dict[str, Scope]:
     if candidate.asin:
         own.add(product(candidate.asin))
     of_its_kind = {_tag("search", keyword) for keyword in candidate.keywords}
+    if candidate.asin:
+        of_its_kind.add(_tag("reviewed", candidate.asin))
     if candidate.group:
         of_its_kind |= {group(candidate.group), _tag("search", candidate.group)}
     scopes: dict[str, Scope] = dict.fromkeys(of_its_kind, "group")

@@ -1,17 +1,15 @@
-"""The sections of a report that show its evidence: demand, word of mouth, a crisis, and the sources."""
+"""The sections of a report that show its evidence: demand, a crisis, and the sources."""
 
 from collections.abc import Iterator
 from datetime import date, datetime
 
 from xuanpin.locales.words import UNKNOWN, Words
 from xuanpin.render.money_sections import columns
-from xuanpin.render.page import Block, Bullets, Chart, Conversation, Fact, Paragraph, Quotes, Tone, Voice, known, table
+from xuanpin.render.page import Block, Bullets, Chart, Conversation, Fact, Paragraph, Tone, Voice, known, table
 from xuanpin_contracts.demand import Trend
 from xuanpin_contracts.evidence import Listing
 from xuanpin_contracts.report import Report
-from xuanpin_contracts.sentiment import Sentiment
 
-COMPLAINTS_SHOWN = 3
 SPEAKER_TONES: dict[str, Tone] = {"RiskReevaluator": "info", "EvidenceAuditor": "warn", "ProfitCalculatorProxy": "good"}
 
 
@@ -61,44 +59,6 @@ def _listing_facts(listing: Listing, words: Words) -> Iterator[Fact]:
     grams = listing.package_weight_g or listing.item_weight_g
     yield _fact(words, "weight", round(grams) if grams else None, "number")
     yield _fact(words, "brand", listing.brand)
-
-
-def word_of_mouth(report: Report, words: Words) -> Iterator[Block]:
-    sentiment = report.sentiment
-    if sentiment is None:
-        return
-    if sentiment.scope == "group":
-        yield Paragraph(words("aside.of_its_kind"), aside=True)
-    yield known(*_sentiment_facts(sentiment, words))
-    if report.negative_ratio != sentiment.negative_ratio:
-        yield Paragraph(words("aside.crisis_ratio", ratio=report.negative_ratio), aside=True)
-    if sentiment.top_keywords:
-        yield Paragraph(words("cell.keywords", words=sentiment.top_keywords))
-    if voices := list(_complaints(sentiment, words)):
-        yield Quotes(voices)
-    if set_aside := [words(f"left_out.{why}", n=n) for why, n in sentiment.set_aside if n]:
-        yield Paragraph(words("aside.texts_set_aside", counts=set_aside), aside=True)
-
-
-def _sentiment_facts(sentiment: Sentiment, words: Words) -> Iterator[Fact]:
-    if sentiment.negative_ratio is not None:
-        share = words("cell.negative", ratio=sentiment.negative_ratio, n=sentiment.negative_count, of=sentiment.counted)
-        yield _fact(words, "negative_ratio", share)
-    if interval := sentiment.negative_ratio_interval:
-        yield _fact(words, "interval", " ~ ".join(words.show(end, "pct") for end in interval))
-    yield _fact(words, "texts", f"{sentiment.note_count:,} / {sentiment.comment_count:,}")
-    yield _fact(words, "avg_likes", sentiment.avg_likes, "number")
-    if sentiment.window_days and sentiment.newest_at:
-        yield _fact(words, "window", words("cell.window", days=sentiment.window_days, until=sentiment.newest_at))
-
-
-def _complaints(sentiment: Sentiment, words: Words) -> Iterator[Voice]:
-    for hazard in sentiment.hazards:
-        title = words("cell.hazard", kind=hazard.kind)
-        yield Voice(title, words("cell.authors", n=hazard.authors), hazard.quotes, tone="bad")
-    for complaint in sentiment.top_complaints[:COMPLAINTS_SHOWN]:
-        title, count = words.name("topic", complaint.topic), words("cell.mentions", n=complaint.count)
-        yield Voice(title, count, complaint.quotes, words("cell.ask_supplier", question=words(complaint.question)))
 
 
 def crisis(report: Report, words: Words) -> Iterator[Block]:

@@ -9,6 +9,7 @@ from xuanpin.render.answers import answers
 from xuanpin.render.page import VERDICT_TONES, Block, Bullets, Fact, Page, Paragraph, Section, score, stars
 from xuanpin.render.result_sections import results
 from xuanpin.render.supply_section import suppliers
+from xuanpin.render.word_of_mouth import rivals_reviews, word_of_mouth
 from xuanpin_contracts.base import Remark
 from xuanpin_contracts.report import Report
 
@@ -32,7 +33,8 @@ def report_page(report: Report, words: Words, today: date | None = None) -> Page
         "competition": rivals_section.competition(report, words),
         "trends": evidence_sections.trends(report, words),
         "amazon": evidence_sections.amazon(report, words),
-        "word_of_mouth": evidence_sections.word_of_mouth(report, words),
+        "word_of_mouth": word_of_mouth(report, words),
+        "rivals_reviews": rivals_reviews(report, words),
         "trial_order": money_sections.trial_order(report, words),
         "negotiation": evidence_sections.negotiation(report, words),
         "changes": _bullets(report.changes, words),

@@ -12,6 +12,7 @@ from xuanpin.render.money_sections import GOODS_LINE, standing
 from xuanpin.render.page import Tag
 from xuanpin.render.result_sections import TONES, shop_label
 from xuanpin.render.text import plain
+from xuanpin.render.word_of_mouth import advice
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.profit import Profit
@@ -219,6 +220,13 @@ def _complaint_rows(report: Report, words: Words) -> Iterator[list[Value]]:
     for complaint in sentiment.top_complaints:
         quotes = " / ".join(complaint.quotes)
         yield [about, words.name("topic", complaint.topic), complaint.count, quotes, words(complaint.question)]
+    if rivals := sentiment.rivals:
+        about = words("reviews.about_rivals")
+        for hazard in rivals.hazards:
+            yield [about, words("cell.hazard", kind=hazard.kind), hazard.authors, " / ".join(hazard.quotes)]
+        for complaint in rivals.complaints:
+            topic, quotes = words.name("topic", complaint.topic), " / ".join(complaint.quotes)
+            yield [about, topic, complaint.count, quotes, advice(complaint, words)]
 
 
 def _result_rows(report: Report, words: Words) -> Iterator[list[Value]]:

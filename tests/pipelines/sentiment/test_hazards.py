@@ -61,6 +61,43 @@ def test_denials_questions_fears_cures_and_wanted_heat_are_no_hazards(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("เสียบชาร์จไว้แล้วไฟลุก ควันเต็มห้องเลย", "fire"),
+        ("ทาไปสองวันผื่นขึ้นทั้งแขน", "reaction"),
+        ("Mới cắm điện đã bị giật điện, sợ quá", "shock"),
+        ("Con tôi ăn xong bị tiêu chảy", "illness"),
+        ("Baru guna sekali terus meletup", "fire"),
+        ("Botolnya bocor, tas jadi basah semua", "leak"),
+        ("The blade came loose and cut my thumb, I needed stitches", "injury"),
+    ],
+)
+def test_harm_is_heard_in_the_markets_languages(text, kind):
+    assert kind in in_a_note(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "这个配色也太炸裂了",
+        "看到最后一张笑炸了",
+        "光看这个价格就看得我胃疼",
+        "凌晨睡不着，起来逛逛",
+        "这个博主真的有毒哈哈哈",
+        "好担心它会爆炸",
+        "ใช้มาสองเดือนไม่แพ้เลย",
+        "อยากได้รถสักคัน",
+        "Chơi Free Fire rất mượt",
+        "Cái này có bị rò điện không ạ",
+        "Sampai dengan aman, tidak ada yang bocor",
+        "My son is allergic to peanuts so these are perfect",
+    ],
+)
+def test_slang_jokes_and_fears_are_no_harm_in_any_language(text):
+    assert in_a_note(text) == set()
+
+
+@pytest.mark.parametrize(
     ("sentence", "kinds"),
     [
         ("很多人说漏液、发热", {"leak", "overheating"}),

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from unicodedata import normalize
 
 import pytest
 from hypothesis import given
@@ -39,12 +40,54 @@ def test_slang_stickers_tags_and_questions_are_read(text, label):
 
 
 @pytest.mark.parametrize(
+    ("text", "language", "label", "topics"),
+    [
+        ("用了以后很不高兴", "zh", "negative", set()),
+        ("ส่งช้ามาก กล่องบุบ ไม่ประทับใจเลย", "th", "negative", {"delivery", "packaging"}),
+        ("ของดีมาก แบตทน ไม่รั่วเลยค่ะ", "th", "positive", set()),
+        ("Pin quá tệ, dùng vài tiếng là hết. Nhân viên thì nhiệt tình", "vi", "negative", {"battery"}),
+        (normalize("NFD", "ĐÓNG GÓI SƠ SÀI, thất vọng"), "vi", "negative", {"packaging"}),
+        ("giao hang cham, khong giong hinh", "vi", "negative", {"delivery", "description"}),
+        ("Hàng đẹp, giá hợp lý, rất hài lòng", "vi", "positive", set()),
+        ("Barang rosak, seller tak balas chat, teruk", "ms", "negative", {"durability", "service"}),
+        ("Cantik sangat, memang berbaloi", "ms", "positive", set()),
+        ("Ukurannya kekecilan, kecewa banget", "id", "negative", {"size"}),
+        ("This broke after two days and the seller never replied", "en", "negative", {"durability", "service"}),
+        ("Lovely cup, and it does not leak", "en", "positive", set()),
+    ],
+)
+def test_the_markets_languages_are_read(text, language, label, topics):
+    [note] = read(text)
+    assert (note.language, note.label, set(note.topics)) == (language, label, topics)
+
+
+@pytest.mark.parametrize(
     "text",
-    ["This broke after two days", "ของไม่ดีเลย", "Hàng rất tệ", "これは全然使えない商品です", "정말 별로예요", "bad"],
+    [
+        "これは全然使えない商品です",
+        "정말 별로예요",
+        "Sobrang pangit ng quality, hindi gumagana",
+        "El producto es muy malo",
+    ],
 )
 def test_another_language_is_unread_not_neutral(text):
     [note] = read(text)
-    assert (note.label, note.confidence) == (None, None)
+    assert (note.language, note.label, note.confidence) == (None, None, None)
+
+
+@pytest.mark.parametrize(
+    ("fields", "own"),
+    [
+        ({}, True),
+        ({"shop": "本店"}, True),
+        ({"shop": "MY cups"}, True),
+        ({"shop": "Cup Mall"}, False),
+        ({"rival": True}, False),
+    ],
+)
+def test_a_review_is_the_sellers_own_unless_they_or_its_shop_say_otherwise(fields, own):
+    review = Note(id="1", kind="review", text="", rating=1, label="negative", **fields)
+    assert label_notes([review], SentimentPolicy(own_shops=("My Cups",)))[0].own is own
 
 
 @pytest.mark.parametrize("text", ["yyds", "[笑哭R]", "+1", "Tom Ford Black Orchid 好闻"])
@@ -84,6 +127,11 @@ def test_copies_share_a_wording_but_similar_and_short_texts_do_not():
     first, copy, similar, short = read(text, f"{text}！！[赞R] @小李", text.replace("半", "一"), "太难用了别买")
     assert first.wording == copy.wording != similar.wording
     assert short.wording is None
+
+
+def test_buyers_who_say_the_same_are_no_copies():
+    assert read("用了半个月真的很满意，推荐给所有姐妹们", kind="review")[0].wording is None
+    assert read("Good quality, fast delivery")[0].wording is None
 
 
 def test_a_text_is_read_the_same_alone_and_in_a_batch():

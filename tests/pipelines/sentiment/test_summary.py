@@ -1,13 +1,14 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
+from typing import get_args
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from xuanpin.locales.words import Words, catalogue
-from xuanpin_contracts.sentiment import LabelledNote, SentimentPolicy, SetAside
-from xuanpin_pipelines.sentiment.lexicon import read_table
+from xuanpin_contracts.sentiment import LabelledNote, SentimentPolicy, SetAside, TextLanguage
+from xuanpin_pipelines.sentiment.lexicon import read_language
 from xuanpin_pipelines.sentiment.summary import assess_sentiment, summarise, wilson_interval
 
 POLICY = SentimentPolicy()
@@ -24,6 +25,11 @@ def note(label="positive", days_ago=0, **fields):
 
 def many(number, *args, **fields):
     return [note(*args, **fields) for _ in range(number)]
+
+
+def review(rating, days_ago=0, platform="shopee", **fields):
+    label = "negative" if rating < 3 else "positive" if rating > 3 else "neutral"
+    return note(label, days_ago, kind="review", rating=rating, platform=platform, **fields)
 
 
 def summary(notes):
@@ -109,17 +115,49 @@ def test_the_order_of_the_notes_does_not_matter(notes):
 
 
 def test_its_own_notes_come_before_those_of_its_kind():
-    def never():
-        raise AssertionError("the notes of its kind were fetched")
-
-    own = assess_sentiment(many(30, origin="a.csv"), never, POLICY)
+    own = assess_sentiment(many(30, origin="a.csv"), many(30, "negative"), POLICY)
     assert (own.sentiment.scope, own.missing, own.warnings) == ("product", (), ())
     assert [(source.origin, source.observed_at) for source in own.sources] == [("a.csv", NEWEST)]
-    assert assess_sentiment([], lambda: many(30), POLICY).sentiment.scope == "group"
+    assert assess_sentiment([], many(30), POLICY).sentiment.scope == "group"
+
+
+@pytest.mark.parametrize(
+    ("reviews", "comments", "ratio"), [(80, 4000, 0.75), (15, 4000, 0.375), (1, 39, 0.025), (90, 10, 0.9), (5, 0, 1)]
+)
+def test_own_reviews_weigh_most_however_many_onlookers_there_are(reviews, comments, ratio):
+    found = summary([*(review(1) for _ in range(reviews)), *many(comments, kind="comment")])
+    assert (found.negative_ratio, found.counted) == (pytest.approx(ratio), reviews + comments)
+    low, high = found.negative_ratio_interval
+    assert low < ratio <= high
+
+
+def test_platforms_are_shown_apart():
+    reviews = [review(1), review(5), review(3, platform="lazada")]
+    found = summary([*reviews, *many(3, platform="xiaohongshu"), note("negative", platform="xiaohongshu")])
+    shown = [(one.platform, one.count, one.negative_ratio, one.mean_rating) for one in found.platforms]
+    assert shown == [("shopee", 2, 0.5, 3), ("lazada", 1, 0, 3), ("xiaohongshu", 4, 0.25, None)]
+
+
+def test_reviews_count_without_a_date_and_fresh_notes_do_not_push_them_out():
+    found = summary([*many(40), review(1, days_ago=200), review(1, days_ago=None)])
+    assert (found.review_count, found.set_aside.undated) == (2, 0)
+
+
+def test_rivals_reviews_are_advice_and_enter_no_figure():
+    burnt = review(1, days_ago=900, hazards=("fire",), quotes={"fire": "ไฟไหม้"})
+    weak = [review(stars, topics=("battery",), quotes={"battery": f"pin yếu {stars}"}) for stars in (1, 4, 5)]
+    found = assess_sentiment(many(30), [burnt, *weak], POLICY).sentiment
+    assert (found.negative_ratio, found.counted, found.hazards, found.top_complaints) == (0, 30, (), ())
+    assert [(one.topic, one.count, one.quotes) for one in found.rivals.complaints] == [
+        ("battery", 2, ("pin yếu 1", "pin yếu 4"))
+    ]
+    assert [(one.kind, one.authors) for one in found.rivals.hazards] == [("fire", 1)]
+    alone = assess_sentiment([], weak, POLICY)
+    assert (alone.sentiment.negative_ratio, alone.missing[0].code) == (None, "sentiment.no_notes")
 
 
 def test_no_notes_is_unknown():
-    findings = assess_sentiment([], list, POLICY)
+    findings = assess_sentiment([], [], POLICY)
     assert summary([]) is findings.sentiment is None
     assert [remark.code for remark in findings.missing] == ["sentiment.no_notes"]
 
@@ -129,17 +167,25 @@ def test_no_notes_is_unknown():
     [("奶茶 难喝", True), ("風扇避雷", True), ("随行杯", False), ("垃圾桶", False), ("不漏水杯子", False)],
 )
 def test_a_search_for_complaints_is_warned_of(search, warned):
-    warnings = assess_sentiment(many(30, keyword=search), list, POLICY).warnings
+    warnings = assess_sentiment(many(30, keyword=search), [], POLICY).warnings
     assert [remark.code for remark in warnings] == ["sentiment.loaded_search"] * warned
 
 
 @pytest.mark.parametrize("language", ["zh", "en"])
 def test_every_remark_and_topic_is_worded(language):
-    notes = [note(keyword="避雷"), note(None), note(days_ago=None), note(advert=True)]
-    findings = [assess_sentiment([], lambda: notes, POLICY), assess_sentiment([], list, POLICY)]
+    notes = [
+        note(keyword="避雷"),
+        note(None),
+        note(days_ago=None),
+        note(advert=True),
+        review(1, shop="Cup Mall", own=False),
+    ]
+    findings = [assess_sentiment([], notes, POLICY), assess_sentiment([], [], POLICY)]
     remarks = [remark for found in findings for remark in (*found.missing, *found.warnings)]
-    for topic in read_table("topics"):
-        remarks.append(summary([note("negative", topics=(topic,))]).top_complaints[0].question)
+    lists = [read_language(one)[part] for one in get_args(TextLanguage) for part in ("parts", "complaints")]
+    for topic in set().union(*lists):
+        [complaint] = summary([note("negative", topics=(topic,))]).top_complaints
+        remarks += [complaint.question, complaint.in_the_listing]
         assert f"topic.{topic}" in catalogue("en")
     assert {remark.code for remark in remarks} == {code for code in catalogue("en") if code.startswith("sentiment.")}
     assert all(Words(language)(remark) for remark in remarks)

@@ -47,7 +47,7 @@ def key_of(note: Note) -> str:
     """Xiaohongshu's ids are unique. A seller's own (1, 2, 3) repeat from file to file, so the text tells them apart."""
     if re.fullmatch("[0-9a-f]{24}", note.id):
         return note.id
-    return digest(note.kind, note.id, note.author or "", fold(note.text))
+    return digest(note.kind, note.id, note.author or "", fold(note.text) or str(note.rating))
 
 
 def columns_of(note: LabelledNote) -> dict[str, Any]:
@@ -56,7 +56,8 @@ def columns_of(note: LabelledNote) -> dict[str, Any]:
         "note_key": key_of(note),
         "note_id": note.id if note.kind == "note" else None,
         "reply_to": note.note_id if note.kind == "comment" else None,
-        "folded_text": fold(note.text),
+        # A review is of one listing, whatever it mentions.
+        "folded_text": fold(note.text) if note.kind != "review" else "",
     }
 
 
@@ -93,8 +94,9 @@ _OF_PRODUCT = (
         relevance, (relevance.c.note_key == _KEYS.c.note_key) & (relevance.c.product_id == bindparam("product_id"))
     )
     .outerjoin(rulings, rulings.c.note_key == _KEYS.c.note_key)
-    .where(_KEYS.c.scope == bindparam("widest"))
+    .where((_KEYS.c.scope == bindparam("widest")) | _notes.c.body.contains('"own":false'))
 )
+_REVIEWS_OF_PRODUCT = _OF_PRODUCT.where(_notes.c.body.contains('"kind":"review"'))
 _READ_BY_ANOTHER = _SIGHTINGS.where(func.replace(_notes.c.body, bindparam("mark"), "") == _notes.c.body)
 
 
@@ -105,12 +107,14 @@ def of_product(
     *,
     since: datetime | None = None,
     until: datetime | None = None,
+    only_reviews: bool = False,
 ) -> list[LabelledNote]:
-    """Its own notes or, with the scope `group`, those that only speak for its kind. Oldest first.
+    """Its own notes or, with the scope `group`, those on its kind, rivals' reviews among them. Oldest first.
 
     It is one statement, so an import that ends meanwhile is seen whole or not at all.
     """
-    rows = connection.execute(_OF_PRODUCT, {"product_id": product_id, "widest": scope, "since": since or _EVER})
+    query = _REVIEWS_OF_PRODUCT if only_reviews else _OF_PRODUCT
+    rows = connection.execute(query, {"product_id": product_id, "widest": scope, "since": since or _EVER})
     merged: dict[str, tuple[datetime, LabelledNote]] = {}
     rulings: dict[str, tuple[Label | None, bool | None]] = {}
     for _, body, key, seen_at, origin, off_topic, label in sorted(rows, key=lambda row: row[0]):
@@ -127,7 +131,7 @@ def of_product(
     return [
         _as_ruled(note, *rulings[key]) if key in rulings else note
         for key, (at, note) in sorted(merged.items(), key=lambda item: item[1][0])
-        if (since or at) <= at <= (until or at)
+        if (since or at) <= at <= (until or at) and (note.own or scope == "group")
     ]
 
 
