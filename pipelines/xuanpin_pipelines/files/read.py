@@ -15,7 +15,7 @@ from xuanpin_pipelines.files.options import MAX_PRODUCTS, ReadOptions, check_siz
 from xuanpin_pipelines.files.readers.amazon_page import read_page
 from xuanpin_pipelines.files.readers.google_trends import read_trends_sheet
 from xuanpin_pipelines.files.readers.reviews import as_named
-from xuanpin_pipelines.files.recognise import read_headless, read_tables, why_unknown
+from xuanpin_pipelines.files.recognise import UnknownColumns, read_headless, read_tables, why_unknown
 from xuanpin_pipelines.files.tables.documents import cells_of, is_json, items_of, keys_of, parse_json
 from xuanpin_pipelines.files.tables.headers import find_tables, top_rows
 from xuanpin_pipelines.files.tables.layouts import header_key
@@ -44,7 +44,9 @@ def read_file(name: str, data: bytes, options: ReadOptions) -> Reading:
     if reading.problems and not reading.records:
         first = next((problem for problem in reading.problems if problem.row), reading.problems[0])
         cause = remark("read.in_row", row=first.row, cause=first.message) if first.row else first.message
-        raise BadInput("read.no_usable_row", cause=cause)
+        error = UnknownColumns("read.no_usable_row", cause=cause)
+        error.columns = reading.tables[0] if reading.tables else ()
+        raise error
     if _product_count(reading) > MAX_PRODUCTS:
         raise TooLarge("read.too_many_products", limit=MAX_PRODUCTS)
     return reading

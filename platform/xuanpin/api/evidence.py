@@ -1,16 +1,19 @@
 """Evidence coming in: files, and notes from a collector."""
 
+from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from typing import Annotated
 
-from fastapi import Depends, File, Query, Request, UploadFile
+from fastapi import Depends, File, Query, Request, Response, UploadFile
 from pydantic import AwareDatetime, Field
 
 from xuanpin.api.bodies import json_text
 from xuanpin.api.negotiation import context_of, language_of
-from xuanpin.api.routing import PRODUCT, ProductId, new_router
+from xuanpin.api.routing import PRODUCT, ProductId, new_router, reply
 from xuanpin.crises.pushes import push_notes
 from xuanpin.evidence.ingest import Ingested, Owner
+from xuanpin.evidence.inspect import Preview, preview_file
+from xuanpin.evidence.loading import read_options
 from xuanpin.evidence.service import import_uploads, refusal
 from xuanpin.locales.words import Words
 from xuanpin_contracts.base import Contract, Language
@@ -29,12 +32,23 @@ _NOTES_BODY = {
 router = new_router("Evidence")
 
 
-class NewFiles(Contract):
+class SentFiles(Contract):
     files: list[UploadFile]
+    encoding: str | None = Field(None, max_length=40, description="For text that comes out garbled")
+    currency: str | None = Field(None, max_length=40, description="For prices that name none")
+    columns: list[str] = Field([], max_length=1000, description="What a column is, each as `HEADER=FIELD`")
+
+    def contents(self) -> Iterator[tuple[str, bytes]]:
+        return ((PureWindowsPath(file.filename or "").name or "upload", file.file.read()) for file in self.files)
+
+
+class NewFiles(SentFiles):
     product: str | None = Field(None, max_length=100, description="The product whose own evidence this is")
     group: str | None = Field(None, max_length=100, description="The kind of product that it speaks for")
-    encoding: str | None = Field(None, max_length=40, description="If not UTF-8, UTF-16 or GBK")
-    currency: str | None = Field(None, max_length=40, description="For prices that name none")
+
+
+class Previews(Contract):
+    files: tuple[Preview, ...]
 
 
 class RowProblem(Contract):
@@ -67,12 +81,20 @@ class StoredFiles(Contract):
     failures: tuple[FailedFile, ...]
 
 
+@router.post("/previews", response_model=Previews)
+def preview_files(request: Request, sent: Annotated[SentFiles, File()]) -> Response:
+    """What an import would make of files, and of each of their columns. Stores nothing."""
+    ctx = context_of(request)
+    options = read_options(ctx.settings, sent.encoding, sent.currency, sent.columns)
+    return reply(request, Previews(files=tuple(preview_file(ctx, *file, options) for file in sent.contents())))
+
+
 @router.post("/imports")
 def import_files(request: Request, new: Annotated[NewFiles, File()]) -> StoredFiles:
     """Stores files of any kind, without reporting. One bad file does not keep the others out; if all are bad, 422."""
     ctx, language = context_of(request), language_of(request)
-    uploads = ((PureWindowsPath(file.filename or "").name or "upload", file.file.read()) for file in new.files)
-    imported = import_uploads(ctx, uploads, Owner(new.product or None, new.group or None), new.encoding, new.currency)
+    owner = Owner(new.product or None, new.group or None)
+    imported = import_uploads(ctx, new.contents(), owner, new.encoding, new.currency, new.columns)
     if not imported.files:
         raise refusal([], imported.failures)
     return StoredFiles(

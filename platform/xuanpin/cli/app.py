@@ -16,10 +16,16 @@ app = typer.Typer(
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON document. 输出 JSON。")]
 Encoding = Annotated[
-    str | None, typer.Option(metavar="NAME", help="For text that is not UTF-8, UTF-16 or GBK, such as big5. 文件编码。")
+    str | None, typer.Option(metavar="NAME", help="For text that comes out garbled, such as big5. 文件编码。")
 ]
 Currency = Annotated[
     str | None, typer.Option(metavar="CODE", help="For prices that name none, such as THB. 文件未注明时的币种。")
+]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column", metavar="HEADER=FIELD", help="What a column is, such as 谁=author; repeatable. 指定某一列的含义。"
+    ),
 ]
 ProductId = Annotated[str, typer.Argument(metavar="ID", help="The ASIN, or the sheet's sku. 商品编号。")]
 

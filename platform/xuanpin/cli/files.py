@@ -7,7 +7,7 @@ import typer
 from pydantic_core import to_json
 
 from xuanpin.cli import running
-from xuanpin.cli.app import AsJson, Currency, Encoding, app
+from xuanpin.cli.app import AsJson, Columns, Currency, Encoding, app
 from xuanpin.cli.history import Group, Product
 from xuanpin.cli.terminal import terminal
 
@@ -19,6 +19,7 @@ def import_(
     group: Group = None,
     encoding: Encoding = None,
     currency: Currency = None,
+    columns: Columns = None,
     as_json: AsJson = False,
 ) -> None:
     """Store evidence without reporting. 只导入数据，不出报告。"""
@@ -26,7 +27,7 @@ def import_(
         from xuanpin.evidence.ingest import Owner
         from xuanpin.evidence.service import import_paths
 
-        imported = import_paths(term.ctx, paths, term.read_options(encoding, currency), Owner(product, group))
+        imported = import_paths(term.ctx, paths, term.read_options(encoding, currency, columns), Owner(product, group))
         problems = running.tell_imported(term, imported)
         running.reassess(term, problems)
         if as_json:
@@ -39,15 +40,20 @@ def inspect(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Any file that xuanpin reads. 要查看的文件。")],
     encoding: Encoding = None,
     currency: Currency = None,
+    columns: Columns = None,
     as_json: AsJson = False,
 ) -> None:
     """Show what is read from a file. Stores nothing. 查看文件被读成了什么。"""
     with terminal() as term:
+        from xuanpin.evidence.columns import with_remembered
         from xuanpin.evidence.inspect import inspect_file
         from xuanpin.evidence.loading import load_file, printable
 
         name = printable(file.name)
-        inspection = inspect_file(name, load_file(file)[0], term.read_options(encoding, currency), term.settings)
+        options = term.read_options(encoding, currency, columns)
+        if term.settings.database_url or (term.settings.home / "xuanpin.db").exists():  # Looking makes no shop.
+            options = with_remembered(term.ctx, options)
+        inspection = inspect_file(name, load_file(file)[0], options, term.settings)
         running.warn_of_rows(term, name, inspection.problems)
         if as_json:
             document = inspection.model_dump(mode="json", context={"words": term.words})

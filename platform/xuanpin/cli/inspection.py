@@ -29,6 +29,8 @@ def print_inspection(term: Terminal, inspection: "Inspection") -> None:
     for record in records:
         table.add_row(*(_cell(getattr(record, name)) for name in names))
     term.out.print(table)
+    if unread := inspection.unread_columns:
+        term.say("cli.unread_columns", names=unread)
     if count > ROWS:
         term.say("cli.more_records", count=count - ROWS)
     if isinstance(summary := inspection.summary, StatementSummary):

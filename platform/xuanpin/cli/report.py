@@ -10,7 +10,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from xuanpin.cli import running
-from xuanpin.cli.app import AsJson, Currency, Encoding, app
+from xuanpin.cli.app import AsJson, Columns, Currency, Encoding, app
 from xuanpin.cli.terminal import BAD_INPUT, Terminal, terminal
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.report import RankingRow, Report
@@ -42,6 +42,7 @@ def report(
     ] = None,
     encoding: Encoding = None,
     currency: Currency = None,
+    columns: Columns = None,
     as_json: AsJson = False,
 ) -> None:
     """Import, analyse and rank. 导入、分析并排名。"""
@@ -51,7 +52,7 @@ def report(
         from xuanpin.render.terminal import print_ranking
 
         # Everything typed is checked before anything is stored.
-        ctx, options = term.ctx, term.read_options(encoding, currency)
+        ctx, options = term.ctx, term.read_options(encoding, currency, columns)
         until = _end_of_day(as_of, term.settings.timezone) if as_of else None
         ctx.terms().with_cards(card) if card else ctx.terms()
         paths = [Path(target) for target in targets or () if os.path.exists(target)]  # noqa: PTH110 - a URL may be no valid path

@@ -63,10 +63,12 @@ class Terminal:
     def language(self) -> Language:
         return self.words.language
 
-    def read_options(self, encoding: str | None, currency: str | None) -> "ReadOptions":
+    def read_options(
+        self, encoding: str | None, currency: str | None, columns: list[str] | None = None
+    ) -> "ReadOptions":
         from xuanpin.evidence.loading import read_options
 
-        return read_options(self.settings, encoding, currency)
+        return read_options(self.settings, encoding, currency, columns or ())
 
     def say(self, what: Remark | str, /, **params: object) -> None:
         """A result, on stdout."""

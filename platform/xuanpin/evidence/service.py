@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
+from xuanpin.evidence.columns import absent_headers, remember, with_remembered
 from xuanpin.evidence.filing import give_file, unknown_owner
 from xuanpin.evidence.ingest import Delivery, Ingested, Owner, describe, ingest
 from xuanpin.evidence.loading import load_file, printable, read_options
@@ -16,10 +17,12 @@ from xuanpin.infra.context import AppContext
 from xuanpin.infra.digest import digest
 from xuanpin.products import tags
 from xuanpin_contracts.base import Contract, Remark, remark
+from xuanpin_contracts.columns import Column
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Reading
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.read import DATA_SUFFIXES, Unrecognised, read_file
+from xuanpin_pipelines.files.recognise import UnknownColumns
 
 OUTPUT_MARKER = ".xuanpin-reports"
 """Marks a folder of written reports, so that it is never read back as evidence."""
@@ -28,6 +31,8 @@ OUTPUT_MARKER = ".xuanpin-reports"
 class Failure(Contract):
     file: str
     message: Remark
+    has_columns: bool = False
+    """It is a table, so saying what its columns are may get it in."""
 
 
 class Imported(Contract):
@@ -74,10 +79,11 @@ def import_uploads(
     owner: Owner,
     encoding: str | None = None,
     currency: str | None = None,
+    columns: Sequence[str] = (),
 ) -> Imported:
     """If anything but a file is at fault, nothing is stored, and the error gives the files' faults as well."""
     try:
-        options, faults = read_options(ctx.settings, encoding, currency), []
+        options, faults = read_options(ctx.settings, encoding, currency, columns), []
     except BadInput as error:
         options, faults = read_options(ctx.settings), [error.remark]
 
@@ -107,7 +113,7 @@ def _find(path: Path, owner: Owner, home: Path) -> Iterator[Incoming]:
     for parent, folders, names in os.walk(path):
         folders[:] = sorted(name for name in folders if _holds_evidence(Path(parent, name), home))
         # Excel and WPS keep a `~$` lock file beside each open workbook.
-        files = (Path(parent, name) for name in sorted(names) if not name.startswith(("~$", ".")))
+        files = (Path(parent, name) for name in sorted(names) if not name.startswith(("~$", ".", "Thumbs.db")))
         yield from (incoming(file, path) for file in files if file.is_file())
 
 
@@ -132,6 +138,8 @@ def _import(
     # Listings wait for the sheets, which tell whether a folder's name is a product or a group. While the owner is
     # unknown, the rest waits for both: they may bring it.
     waiting: list[tuple[Reading, Delivery]] = []
+    options = with_remembered(ctx, options)
+    tables: list[Sequence[Column]] = []
     may_store = not (faults or _owner_faults(ctx, owner))
     for item in found:
         try:
@@ -142,6 +150,7 @@ def _import(
             delivery = Delivery(item.name, item.place, digest(data), item.owner, options.model_dump_json(), dated)
             if not (last := _unchanged(ctx, delivery)) or (last.state == "removed" and not item.in_folder):
                 reading = read_file(item.name.rpartition("/")[2], data, options)
+                tables += reading.tables
                 if reading.kind != "listings" and may_store:
                     done.append(ingest(ctx, reading, delivery))
                 else:
@@ -155,10 +164,14 @@ def _import(
             if item.optional and isinstance(error, Unrecognised):
                 skipped.append(item.name)
             else:
-                failures.append(Failure(file=item.name, message=error.remark))
+                failures.append(
+                    Failure(file=item.name, message=error.remark, has_columns=isinstance(error, UnknownColumns))
+                )
     if causes := [*faults, *_still_unknown(ctx, owner, [reading for reading, _ in waiting])]:
         raise refusal(causes, failures)
     done += [ingest(ctx, *one) for one in sorted(waiting, key=lambda one: one[0].kind != "candidates")]
+    remember(ctx, tables, options)
+    failures += [Failure(file=header, message=fault) for header, fault in absent_headers(tables, options).items()]
     # A later file may have brought the products that an earlier one serves.
     described = [describe(ctx, file.id).model_copy(update={"duplicate_of": file.duplicate_of}) for file in done[:-1]]
     return Imported(

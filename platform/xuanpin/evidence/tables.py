@@ -95,3 +95,8 @@ rulings = Table(
     "xp_rulings", metadata, Column("note_key", Name, primary_key=True), Column("label", Name, nullable=False)
 )
 """The labels that the seller has corrected."""
+
+layouts = Table(
+    "xp_layouts", metadata, Column("headers", Text, primary_key=True), Column("fields", Text, nullable=False)
+)
+"""By the digest of a table's headers, the field that the seller has given to each."""

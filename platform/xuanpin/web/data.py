@@ -1,8 +1,8 @@
 """Bringing data in, seeing what was read, and running the analysis."""
 
 import re
+from collections.abc import Mapping
 
-from starlette.datastructures import UploadFile
 from starlette.responses import JSONResponse, Response
 
 from xuanpin.evidence.browse import first_records, list_files, stored_file
@@ -15,6 +15,7 @@ from xuanpin.products.service import add_product, id_of, identify
 from xuanpin.reports import browse
 from xuanpin.reports.edits import move_file
 from xuanpin.runs import service as runs
+from xuanpin.web.columns import columns_page, doubtful_files, sent_columns, sent_files
 from xuanpin.web.preview import preview
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, redirect, url, whole_number
@@ -29,12 +30,18 @@ pages = Pages()
 
 
 @pages.get("/data")
-def data_page(visit: Visit, refused: BadInput | None = None, imported: Imported | None = None) -> Response:
+def data_page(
+    visit: Visit,
+    refused: BadInput | None = None,
+    imported: Imported | None = None,
+    doubtful: Mapping[str, object] | None = None,
+) -> Response:
     ctx = visit.ctx
     return visit.show(
         "data",
         refused=refused,
         imported=imported,
+        doubtful=doubtful or {},
         unmatched=unmatched_files(ctx),
         files=list_files(ctx, limit=RECENT),
         runs=runs.list_runs(ctx, RECENT),
@@ -44,16 +51,21 @@ def data_page(visit: Visit, refused: BadInput | None = None, imported: Imported 
 
 @pages.post("/data", uploads=True)
 def upload(visit: Visit) -> Response:
-    ctx = visit.ctx
-    files = [file for file in visit.form.getlist("files") if isinstance(file, UploadFile) and file.filename]
+    encoding, currency = visit.typed("encoding"), visit.typed("currency")
     try:
-        if not files:
-            raise BadInput("web.error.choose_file")
-        uploads = ((str(file.filename), file.file.read()) for file in files)
-        imported = import_uploads(ctx, uploads, _owner(visit), visit.typed("encoding"), visit.typed("currency"))
+        files = sent_files(visit)
+        imported = import_uploads(visit.ctx, files, _owner(visit), encoding, currency, sent_columns(visit))
     except BadInput as error:
         return data_page(visit, error)
-    return data_page(visit, imported=imported)
+    return data_page(visit, imported=imported, doubtful=doubtful_files(visit, files, imported))
+
+
+@pages.post("/data/columns", uploads=True)
+def preview_columns(visit: Visit) -> Response:
+    try:
+        return columns_page(visit)
+    except BadInput as error:
+        return data_page(visit, error)
 
 
 def _owner(visit: Visit) -> Owner:
