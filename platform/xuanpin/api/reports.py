@@ -9,7 +9,6 @@ from typing import Annotated, Any, Literal, NamedTuple, get_args
 from zoneinfo import ZoneInfo
 
 from fastapi import Path, Query, Request, Response
-from pydantic import Field
 from pydantic_core import to_json
 
 from xuanpin.api.history import number_in
@@ -33,10 +32,10 @@ from xuanpin.infra.digest import digest
 from xuanpin.render.html import report_html
 from xuanpin.render.json import report_json
 from xuanpin.render.markdown import report_markdown
-from xuanpin.reports.browse import RankingSearch, search_ranking
+from xuanpin.reports.browse import RankedRow, RankingSearch, search_ranking
 from xuanpin.reports.service import find_version, newest_version, ranking_after, ranking_file, stored_report
 from xuanpin_contracts.base import Language
-from xuanpin_contracts.report import RankingRow, Report, Verdict
+from xuanpin_contracts.report import Report, Verdict
 
 ReportFormat = Literal["json", "markdown", "html"]
 RankingFormat = Literal["json", "markdown", "html", "xlsx"]
@@ -123,10 +122,6 @@ def list_latest_reports(
     return _many_reports(
         request, ((row.product_id, row.version or 0, row.outdated) for _, row in page.items), page.next
     )
-
-
-class RankedRow(RankingRow):
-    rank: int = Field(description="Its place in the whole ranking, whatever the filter. Variants share one")
 
 
 @router.get("/ranking", response_model=Page[RankedRow])

@@ -1,4 +1,4 @@
-"""`serve` and `worker`."""
+"""`serve`, `worker` and `mcp`."""
 
 import os
 import signal
@@ -7,7 +7,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, redirect_stdout, suppress
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -52,6 +52,20 @@ def worker() -> None:
         term.say("cli.working")
         while True:
             time.sleep(3600)
+
+
+@app.command(epilog="Example:  xuanpin mcp")
+def mcp(
+    writable: Annotated[bool, typer.Option("--write", help="Also let it edit products. 允许修改商品数据。")] = False,
+) -> None:
+    """Serve an AI assistant on standard input and output. 作为 MCP 服务供 AI 助手调用。"""
+    protocol = sys.stdout
+    with terminal() as term:
+        from xuanpin.mcp.server import create_server
+
+        server = create_server(term.ctx, writable=writable)
+        with redirect_stdout(protocol):
+            server.run("stdio")
 
 
 @contextmanager

@@ -7,6 +7,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+from pydantic import Field
+
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.paging import PAGE_SIZE, Paged, paged
 from xuanpin.products import store as products
@@ -53,6 +55,10 @@ class Ranked(NamedTuple):
 
     rank: int
     row: RankingRow
+
+
+class RankedRow(RankingRow):
+    rank: int = Field(description="Its place in the whole ranking, whatever the filter. Variants share one")
 
 
 class Found(NamedTuple):
