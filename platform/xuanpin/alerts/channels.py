@@ -1,13 +1,16 @@
-"""The channels that the settings name."""
+"""The channels: those that the settings name, and the chat bots that were set up on a page or by REST."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from pydantic import SecretStr
+from pydantic import Field, SecretStr, TypeAdapter
 
 from xuanpin.infra.digest import digest
-from xuanpin.infra.settings import AlertSettings
+from xuanpin.infra.private_files import PrivateFile
+from xuanpin.infra.settings import Settings
+from xuanpin_contracts.base import Contract
 
 Kind = Literal["feishu", "dingtalk", "wecom", "webhook", "apprise"]
 
@@ -26,6 +29,14 @@ PACES: dict[Kind, Pace] = {
 }
 
 
+# Whole addresses, so that a request can have the server call nothing but a vendor's bot.
+BOT_ADDRESSES: dict[Kind, str] = {
+    "feishu": r"https://open\.(feishu\.cn|larksuite\.com)/open-apis/bot/v2/hook/[\w-]{8,200}",
+    "dingtalk": r"https://oapi\.dingtalk\.com/robot/send\?access_token=[\w-]{8,200}",
+    "wecom": r"https://qyapi\.weixin\.qq\.com/cgi-bin/webhook/send\?key=[\w-]{8,200}",
+}
+
+
 @dataclass(frozen=True)
 class Channel:
     name: str
@@ -33,6 +44,7 @@ class Channel:
     kind: Kind
     url: SecretStr
     secret: SecretStr | None = None
+    keyword: str = ""
 
     @property
     def fingerprint(self) -> str:
@@ -40,7 +52,29 @@ class Channel:
         return digest(self.url.get_secret_value())
 
 
-def channels(settings: AlertSettings) -> dict[str, Channel]:
+class Bot(Contract):
+    url: str = Field(repr=False, description="The bot's webhook address, on its vendor's own host")
+    secret: str = Field("", repr=False, description="Its signing secret, if it checks signatures")
+    keyword: str = Field("", description="A word that starts every message, if it requires one")
+
+    @property
+    def kind(self) -> Kind | None:
+        return next((kind for kind, form in BOT_ADDRESSES.items() if re.fullmatch(form, self.url, re.ASCII)), None)
+
+
+BOTS = PrivateFile("channels.json", TypeAdapter(dict[str, Bot]))
+
+
+def channels(settings: Settings) -> dict[str, Channel]:
+    bots = {
+        kind: Channel(kind, kind, SecretStr(bot.url), SecretStr(bot.secret) if bot.secret else None, bot.keyword)
+        for bot in BOTS.read(settings.home).values()
+        if (kind := bot.kind)
+    }
+    return bots | in_settings(settings)
+
+
+def in_settings(settings: Settings) -> dict[str, Channel]:
     own: list[tuple[Kind, SecretStr | None, SecretStr | None]] = [
         ("feishu", settings.feishu_url, settings.feishu_secret),
         ("dingtalk", settings.dingtalk_url, settings.dingtalk_secret),

@@ -124,7 +124,8 @@ def _attempt(
 ) -> Fault | None:
     from xuanpin.alerts.senders import Caller, send  # Most commands send nothing, and need no HTTP client.
 
-    failure = send(Caller(ctx.outbound.http, reply_seconds), channel, alert.message, ctx.settings.alert_keyword)
+    keyword = channel.keyword or ctx.settings.alert_keyword
+    failure = send(Caller(ctx.outbound.http, reply_seconds), channel, alert.message, keyword)
     with ctx.database.write() as connection:
         line, now = _lock(connection, channel), datetime.now(UTC)
         # A process that was suspended past its mark must not undo the work of the one that took over.

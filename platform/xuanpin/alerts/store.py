@@ -54,8 +54,16 @@ def first_waiting(connection: Connection, channel: str) -> Alert | None:
     return next(iter(_read(connection, query.limit(1))), None)
 
 
-def newest(connection: Connection, limit: int) -> list[Alert]:
-    return _read(connection, select(alerts).order_by(alerts.c.id.desc()).limit(limit))
+def newest(connection: Connection, limit: int, status: Status | None = None) -> list[Alert]:
+    query = select(alerts).where(alerts.c.status == status) if status else select(alerts)
+    return _read(connection, query.order_by(alerts.c.id.desc()).limit(limit))
+
+
+def queue_again(connection: Connection, message_id: str, channels: Iterable[str]) -> list[str]:
+    """The channels that have yet to get the message. It is queued as new, or it might be given up as stale."""
+    unsent = (alerts.c.message_id == message_id, alerts.c.status != "sent", alerts.c.channel.in_(channels))
+    afresh = update(alerts).where(*unsent).values(status="waiting", attempts=0, queued_at=datetime.now(UTC))
+    return list(connection.scalars(afresh.returning(alerts.c.channel)))
 
 
 def waiting(connection: Connection, since: datetime | None = None) -> dict[str, int]:

@@ -7,17 +7,45 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 
-from xuanpin.api import crises, evidence, history, operations, plans, products, profit, reports, results, runs, sourcing
+from xuanpin.api import (
+    alerts,
+    crises,
+    evidence,
+    history,
+    keys,
+    operations,
+    plans,
+    products,
+    profit,
+    reports,
+    results,
+    runs,
+    sourcing,
+)
 from xuanpin.api.document import openapi_document
 from xuanpin.api.guard import Guard
 from xuanpin.api.problems import problem_response
 from xuanpin.infra.context import AppContext
-from xuanpin.infra.keys import api_key
+from xuanpin.infra.keys import KeyCheck
 from xuanpin_contracts.errors import XuanpinError
 
 _ROUTERS = [
     module.router
-    for module in (reports, products, profit, sourcing, plans, results, evidence, history, runs, crises, operations)
+    for module in (
+        reports,
+        products,
+        profit,
+        sourcing,
+        plans,
+        results,
+        evidence,
+        history,
+        runs,
+        crises,
+        alerts,
+        keys,
+        operations,
+    )
 ]
 
 
@@ -32,7 +60,8 @@ def create_api(ctx: AppContext) -> FastAPI:
     app.openapi = cache(partial(openapi_document, app))  # type: ignore[method-assign]
     for kind in (HTTPException, RequestValidationError, XuanpinError, Exception):
         app.add_exception_handler(kind, _as_problem)
-    app.add_middleware(Guard, key=api_key(ctx))
+    app.state.check_key = KeyCheck(ctx)
+    app.add_middleware(Guard, check_key=app.state.check_key)
     for router in _ROUTERS:
         app.include_router(router)
     return app

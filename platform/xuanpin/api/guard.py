@@ -1,6 +1,5 @@
-"""What every request passes before a route sees it: the key, then the size limit."""
+"""What every request passes before a route sees it: the key and what it may do, then the size limit."""
 
-import hmac
 from urllib.parse import unquote
 
 from starlette.convertors import StringConvertor, register_url_convertor
@@ -10,34 +9,56 @@ from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from xuanpin.api.problems import Refusal, problem_response
+from xuanpin.infra.actor import acting_as
+from xuanpin.infra.keys import Key, KeyCheck, Need, TooManyGuesses
+from xuanpin_contracts.errors import XuanpinError
 from xuanpin_pipelines.files.options import MAX_FILE_BYTES
 
 MEGABYTE = 2**20
 MAX_BODY_BYTES = 10 * MEGABYTE
 FORM_FRAMING_BYTES = MEGABYTE // 2
+STORE_NOTHING = ("/v1/crises/dry-run",)
 
 
 class Guard:
     """The pages sign their readers in themselves, and only share the size limit."""
 
-    def __init__(self, app: ASGIApp, key: str) -> None:
-        self.app = app
-        self._key = key.encode()
+    def __init__(self, app: ASGIApp, check_key: KeyCheck) -> None:
+        self.app, self._check_key = app, check_key
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        headers = Headers(scope=scope)
-        if scope["path"].startswith("/v1/") or scope["path"] in ("/v1", "/metrics", "/openapi.json"):
-            if not self._has_key(headers):
-                refusal = HTTPException(401, headers={"WWW-Authenticate": "Bearer"})
-                return await problem_response(HTTPConnection(scope), refusal)(scope, receive, send)
-            scope = {**scope, "path": _with_slashes_kept(scope["raw_path"])}
-        return await self.app(scope, _limited(receive, headers), send)
+        receive = _limited(receive, Headers(scope=scope))
+        if not (scope["path"].startswith("/v1/") or scope["path"] in ("/v1", "/metrics", "/openapi.json")):
+            return await self.app(scope, receive, send)
+        request = HTTPConnection({**scope, "path": _with_slashes_kept(scope["raw_path"])})
+        try:
+            key = self._admit(request)
+        except (HTTPException, XuanpinError) as refusal:
+            return await problem_response(request, refusal)(scope, receive, send)
+        with acting_as(key.name):
+            return await self.app(request.scope, receive, send)
 
-    def _has_key(self, headers: Headers) -> bool:
-        scheme, _, key = headers.get("authorization", "").partition(" ")
-        return scheme.lower() == "bearer" and hmac.compare_digest(key.strip().encode(), self._key)
+    def _admit(self, request: HTTPConnection) -> Key:
+        scheme, _, secret = request.headers.get("authorization", "").partition(" ")
+        try:
+            key = self._check_key(request.client, secret.strip() if scheme.lower() == "bearer" else "")
+        except TooManyGuesses as error:
+            refusal = Refusal(429, error.remark.code, **error.remark.params)
+            refusal.headers = {"Retry-After": str(error.remark.params["seconds"])}
+            raise refusal from None
+        if not key:
+            raise HTTPException(401, headers={"WWW-Authenticate": "Bearer"})
+        if not key.grants(need := _need(request.scope["method"], request.scope["path"])):
+            raise Refusal(403, f"keys.needs_{need}")
+        return key
+
+
+def _need(method: str, path: str) -> Need:
+    if f"{path}/".startswith("/v1/keys/"):
+        return "owner"
+    return "read" if method in ("GET", "HEAD") or (method == "POST" and path in STORE_NOTHING) else "write"
 
 
 def _limited(receive: Receive, headers: Headers) -> Receive:

@@ -3,8 +3,8 @@
 # ruff: noqa: F401, I001
 # Each module adds its commands, and `--help` lists them in this order.
 from xuanpin.infra import interpreter
-from xuanpin.cli import demo, report, files, products, sourcing, plan, profit, crisis
-from xuanpin.cli import replay, serve, schedule, alerts, operations
+from xuanpin.cli import demo, report, files, products, sourcing, plan, results, profit, crisis
+from xuanpin.cli import replay, serve, schedule, alerts, keys, operations
 from xuanpin.cli.app import app
 
 

@@ -21,6 +21,12 @@ def alerts(
         bool, typer.Option("--test", help="Send a test to each channel. 给每个渠道发一条测试消息。")
     ] = False,
     send: Annotated[bool, typer.Option("--send", help="Send what is waiting. 立即发送待发的提醒。")] = False,
+    resend: Annotated[
+        str | None, typer.Option(metavar="ID", help="Send a failed alert again. 重发一条失败的提醒。")
+    ] = None,
+    remove: Annotated[
+        str | None, typer.Option(metavar="CHANNEL", help="Remove a bot set up on the pages. 删除在网页上添加的机器人。")
+    ] = None,
     limit: Annotated[
         int, typer.Option(metavar="N", min=0, max=10_000, help="How many alerts to show. 显示多少条。")
     ] = 20,
@@ -35,11 +41,14 @@ def alerts(
             raise BadInput("cli.no_channel")
         if on_standby(term.ctx) and not send:
             term.warn(remark("standby.notice"))
+        if remove:
+            status.remove_bot(term.ctx, remove)
+        resent = status.resend(term.ctx, resend) if resend else {}
         tested = status.send_test(term.ctx) if test else {}
         if send and (waiting := sum(state.waiting for state in status.channel_states(term.ctx))):
             term.tell("cli.sending_alerts", waiting=waiting)
         sent = status.send_waiting(term.ctx, patient=True) if send else {}
-        for name, failure in (*tested.items(), *sent.items()):
+        for name, failure in (*resent.items(), *tested.items(), *sent.items()):
             if failure:
                 term.fail(failure, name)
         states, record = status.channel_states(term.ctx), status.record(term.ctx, limit)
@@ -59,6 +68,8 @@ def _print(term: Terminal, states: Sequence["ChannelState"], record: Sequence["A
         term.say("cli.alert", at=alert.queued_at, channel=alert.channel, status=alert.status, title=alert.message.title)
         if alert.error:
             term.say("cli.alert_failure", attempts=alert.attempts, cause=alert.error)
+        if alert.status == "failed" and alert.message.event != "test":
+            term.say("cli.resend_with", id=alert.message.id)
 
 
 def _print_json(term: Terminal, states: Sequence["ChannelState"], record: Sequence["Alert"]) -> None:

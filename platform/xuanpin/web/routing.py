@@ -1,6 +1,7 @@
 """What every page passes through: the guards before it, and the headers after it.
 
-A page is a plain function of a `Visit`, run in a thread. No body is read until the guards have passed.
+A page is a plain function of a `Visit`, run in a thread. No body is read until the guards have passed, but for a small
+form, which waits in the sign-in page.
 """
 
 from collections.abc import Callable
@@ -9,17 +10,24 @@ from datetime import timedelta
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from xuanpin.infra import sessions as sessions
+from xuanpin.infra import sessions
+from xuanpin.infra.actor import acting_as
 from xuanpin.infra.failures import explain
+from xuanpin.infra.keys import Key, Need, TooManyGuesses
+from xuanpin.infra.standby import on_standby
 from xuanpin.web.visit import LANGUAGE_COOKIE, LANGUAGES, SESSION_COOKIE, Visit, redirect, status_of, url
 from xuanpin_contracts.errors import BadInput
 
 MAX_UPLOADS = 200
+MAX_WAITING_FORM_BYTES = 2**20
+KEY_FIELD = "_key"
+"""Added to a form that waited in the sign-in page."""
 LANGUAGE_KEPT = timedelta(days=365)
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
@@ -40,14 +48,14 @@ class Pages:
         self.routes: list[Route] = []
 
     def get(self, path: str) -> Callable[[Handler], Handler]:
-        return self._route("GET", path, max_files=0)
+        return self._route("GET", path, 0, "read")
 
-    def post(self, path: str, *, uploads: bool = False) -> Callable[[Handler], Handler]:
-        return self._route("POST", path, MAX_UPLOADS if uploads else 0)
+    def post(self, path: str, *, uploads: bool = False, needs: Need = "write") -> Callable[[Handler], Handler]:
+        return self._route("POST", path, MAX_UPLOADS if uploads else 0, needs)
 
-    def _route(self, method: str, path: str, max_files: int) -> Callable[[Handler], Handler]:
+    def _route(self, method: str, path: str, max_files: int, needs: Need) -> Callable[[Handler], Handler]:
         def add(handler: Handler) -> Handler:
-            self.routes.append(Route(path, Page(handler, self.public, max_files).answer, methods=[method]))
+            self.routes.append(Route(path, Page(handler, self.public, max_files, needs).answer, methods=[method]))
             return handler
 
         return add
@@ -58,6 +66,7 @@ class Page:
     handler: Handler
     public: bool = False
     max_files: int = 0
+    needs: Need = "read"
 
     async def answer(self, request: Request) -> Response:
         visit = Visit(request, request.app.state.ctx)
@@ -75,6 +84,8 @@ class Page:
         finally:
             await request.close()
         response.headers.update(HEADERS)
+        if visit.new_session:
+            set_cookie(visit, response, SESSION_COOKIE, visit.new_session, sessions.LIFETIMES["session"])
         if visit.query("lang") in LANGUAGES:
             set_cookie(visit, response, LANGUAGE_COOKIE, visit.words.language, LANGUAGE_KEPT)
         return response
@@ -83,14 +94,59 @@ class Page:
         request, posted = visit.request, visit.request.method == "POST"
         if posted and not _from_our_own_page(request):
             return await run_in_threadpool(error_page, visit, 403, visit.words("web.error.cross_site"))
-        session = request.cookies.get(SESSION_COOKIE, "")
-        visit.signed_in = await run_in_threadpool(sessions.holds, visit.ctx, "session", session)
-        if not (visit.signed_in or self.public):
-            return redirect(url("/sign-in", next=None if posted or visit.link() == "/" else visit.link()))
-        if posted:
+        await run_in_threadpool(_recognise, visit)
+        if not (posted or self._admits(visit)):
+            return redirect(url("/sign-in", next=None if visit.link() == "/" else visit.link()))
+        is_small = int(request.headers.get("content-length", MAX_WAITING_FORM_BYTES)) < MAX_WAITING_FORM_BYTES
+        if posted and (self._admits(visit) or is_small):
             visit.form = await request.form(max_files=self.max_files)
+        elif posted:
+            return await run_in_threadpool(self._ask_for_key, visit, url("/sign-in", next=visit.link()))
         _refuse_nul(visit)
-        return await run_in_threadpool(self.handler, visit, **request.path_params)
+        return await run_in_threadpool(self._run, visit)
+
+    def _admits(self, visit: Visit) -> bool:
+        return self.public or bool(visit.key and visit.key.grants(self.needs))
+
+    def _run(self, visit: Visit) -> Response:
+        """A form that came without a good key is put into the sign-in page, and sent on from there."""
+        secret = visit.typed(KEY_FIELD)
+        visit.form = FormData([field for field in visit.form.multi_items() if field[0] != KEY_FIELD])
+        if secret:
+            try:
+                open_session(visit, check_key(visit, secret))
+            except BadInput as error:
+                return self._ask_for_key(visit, visit.link(), error)
+        if not self._admits(visit):
+            return self._ask_for_key(visit, visit.link())
+        with acting_as(visit.key.name if visit.key else ""):
+            return self.handler(visit, **visit.request.path_params)
+
+    def _ask_for_key(self, visit: Visit, action: str, refused: BadInput | None = None) -> Response:
+        waits = action == visit.link()
+        typed = [field for field in visit.form.multi_items() if isinstance(field[1], str)] if waits else None
+        why = refused or BadInput(f"keys.needs_{self.needs}" if visit.key else "web.error.signed_out")
+        response = visit.show("sign_in", refused=why, action=action, waiting=typed)
+        response.status_code = 429 if isinstance(refused, TooManyGuesses) else 403
+        return response
+
+
+def _recognise(visit: Visit) -> None:
+    visit.key = sessions.holds(visit.ctx, "session", visit.request.cookies.get(SESSION_COOKIE, ""))
+    visit.on_standby = bool(visit.key) and on_standby(visit.ctx)
+
+
+def check_key(visit: Visit, secret: str) -> Key:
+    key: Key | None = visit.request.app.state.check_key(visit.request.client, secret)
+    if not key:
+        raise BadInput("web.error.wrong_key")
+    return key
+
+
+def open_session(visit: Visit, key: Key) -> None:
+    """In place of the one that this browser has."""
+    sessions.use_up(visit.ctx, "session", visit.request.cookies.get(SESSION_COOKIE, ""))
+    visit.key, visit.new_session = key, sessions.issue(visit.ctx, "session", key)
 
 
 def error_page(visit: Visit, status: int, cause: str) -> Response:

@@ -1,12 +1,13 @@
-"""Signing in with the key, and out again."""
+"""Signing in with a key, and out again."""
 
 import re
 
 from starlette.responses import Response
 
-from xuanpin.infra import sessions as sessions
+from xuanpin.infra import sessions
 from xuanpin.infra.context import AppContext
-from xuanpin.web.routing import Pages, set_cookie
+from xuanpin.infra.keys import OWNERS_KEY, TooManyGuesses
+from xuanpin.web.routing import Pages, check_key, open_session
 from xuanpin.web.visit import SESSION_COOKIE, Visit, redirect, url
 from xuanpin_contracts.errors import BadInput
 
@@ -25,18 +26,22 @@ def opening_url(ctx: AppContext, base_url: str) -> str:
 def sign_in_page(visit: Visit) -> Response:
     token = visit.query("token")
     if sessions.use_up(visit.ctx, "opening", token):
-        return _let_in(visit)
-    if visit.signed_in:
+        open_session(visit, OWNERS_KEY)
+    if visit.key:
         return redirect(_destination(visit))
     spent = BadInput("web.error.link_used")
-    return visit.show("sign_in", refused=spent if token else None)
+    return visit.show("sign_in", refused=spent if token else None, action=visit.link(), waiting=None)
 
 
 @pages.post("/sign-in")
 def sign_in(visit: Visit) -> Response:
-    if sessions.is_the_key(visit.ctx, visit.typed("key")):
-        return _let_in(visit)
-    return visit.show("sign_in", refused=BadInput("web.error.wrong_key"))
+    try:
+        open_session(visit, check_key(visit, visit.typed("key")))
+    except BadInput as error:
+        response = visit.show("sign_in", refused=error, action=visit.link(), waiting=None)
+        response.status_code = 429 if isinstance(error, TooManyGuesses) else 400
+        return response
+    return redirect(_destination(visit))
 
 
 @pages.post("/sign-out")
@@ -44,12 +49,6 @@ def sign_out(visit: Visit) -> Response:
     sessions.use_up(visit.ctx, "session", visit.request.cookies.get(SESSION_COOKIE, ""))
     response = redirect("/sign-in")
     response.delete_cookie(SESSION_COOKIE)
-    return response
-
-
-def _let_in(visit: Visit) -> Response:
-    response = redirect(_destination(visit))
-    set_cookie(visit, response, SESSION_COOKIE, sessions.issue(visit.ctx, "session"), sessions.LIFETIMES["session"])
     return response
 
 

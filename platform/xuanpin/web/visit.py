@@ -11,6 +11,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from xuanpin.infra.context import AppContext
+from xuanpin.infra.keys import Key
 from xuanpin.locales.words import Words
 from xuanpin.render.answers import verdict_tag, what_to_do
 from xuanpin.render.crisis_plan import crisis_plan
@@ -66,7 +67,10 @@ def _templates() -> Environment:
 class Visit:
     request: Request
     ctx: AppContext
-    signed_in: bool = False
+    key: Key | None = None
+    """The one with which this browser is signed in."""
+    new_session: str = ""
+    on_standby: bool = False
     form: FormData = field(default_factory=FormData)
 
     @cached_property

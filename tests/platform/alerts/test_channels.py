@@ -43,10 +43,10 @@ def test_each_channel_accepts_a_test_with_its_keyword_and_link(kind, listen, ope
 @pytest.mark.parametrize(
     ("kind", "mistake", "told"),
     [
-        (Feishu, {"feishu_secret": "another"}, "(19021): check feishu_secret"),
-        (Feishu, {"feishu_secret": None}, "(19021): check feishu_secret"),
-        (Feishu, {"alert_keyword": ""}, "(19024): set alert_keyword"),
-        (DingTalk, {"dingtalk_secret": "another"}, "(310000): check dingtalk_secret"),
+        (Feishu, {"feishu_secret": "another"}, "(19021): check the signing secret (feishu_secret)"),
+        (Feishu, {"feishu_secret": None}, "(19021): check the signing secret (feishu_secret)"),
+        (Feishu, {"alert_keyword": ""}, "(19024): give it that keyword (alert_keyword)"),
+        (DingTalk, {"dingtalk_secret": "another"}, "(310000): check the signing secret (dingtalk_secret)"),
         (Endpoint, {"webhook_secret": "whsec_" + "A" * 32}, "refused (401)"),
     ],
 )

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -50,4 +51,5 @@ def test_generated_requests_meet_no_server_error_and_no_reply_breaks_the_schema(
         effort = ["--seed=1", "--max-examples=12", "--phases=examples,fuzzing", "--suppress-health-check=all"]
         result = subprocess.run([*command, *options, *effort], capture_output=True, encoding="utf-8", check=False)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "Tested: 24" in result.stdout, result.stdout
+    operations = sum(map(len, json.loads(Path("openapi.json").read_bytes())["paths"].values()))
+    assert f"Tested: {operations}" in result.stdout, result.stdout

@@ -93,3 +93,31 @@ def test_a_seller_goes_from_files_to_a_resolved_crisis_with_no_error_and_no_outs
 
     assert errors == []
     assert [url for url in requested if not url.startswith(f"{server.url}/")] == []
+
+
+def test_a_form_survives_signing_in_again_and_the_key_that_it_makes_only_reads(browser):
+    page = browser.new_page()
+    page.set_default_timeout(PATIENCE_MS)
+    with Server(lang="en") as server:
+        page.goto(f"{server.url}/status/keys")
+        page.get_by_label("Key").fill(server.key)
+        press(page, "Sign in")
+        page.get_by_label("Whose").fill("Ann")
+        page.get_by_label("Access").select_option("read_only")
+        page.context.clear_cookies()
+        press(page, "Make the key")
+        page.get_by_label("Key").fill(server.key)
+        press(page, "Sign in and send")
+        anns = page.locator("#new-key").input_value()
+
+        press(page, "Sign out")
+        page.goto(f"{server.url}/status/alerts")
+        page.get_by_label("Key").fill(anns)
+        press(page, "Sign in")
+        page.get_by_label("Webhook address").fill("not an address")
+        press(page, "Save and send a test")
+        expect(page.get_by_role("alert")).to_contain_text("can only read")
+        page.get_by_label("Key").fill(server.key)
+        press(page, "Sign in and send")
+        expect(page.get_by_role("alert")).to_contain_text("not the webhook address")
+        expect(page.get_by_label("Webhook address")).to_have_value("not an address")

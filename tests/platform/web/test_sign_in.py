@@ -14,7 +14,11 @@ from xuanpin.web.visit import SESSION_COOKIE
 
 def addresses(browser, method):
     routes = [route for route in browser.app.routes if type(route) is Route and method in route.methods]
-    found = [re.sub("{.*?}", "CUP-1", route.path) for route in routes if not route.path.startswith("/static/")]
+    found = [
+        re.sub("{.*?}", "CUP-1", re.sub(r"{\w+:int}", "1", route.path))
+        for route in routes
+        if not route.path.startswith("/static/")
+    ]
     assert len(found) > 10
     return found
 
@@ -27,7 +31,7 @@ def test_every_page_and_form_asks_a_stranger_to_sign_in(shop, stranger):
     give(shop, "sheet.csv", [CUP])
     for method in ("GET", "POST"):
         for address in addresses(stranger, method):
-            assert stranger.request(method, address, data={"on": "1"}).url.path == "/sign-in", address
+            assert 'type="password"' in stranger.request(method, address, data={"on": "1"}).text, address
     assert not get_product(shop, "CUP-1").archived
 
 
