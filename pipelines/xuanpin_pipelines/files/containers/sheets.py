@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import islice
 from math import inf
 
@@ -92,7 +93,7 @@ def _rows(text: str, separator: str) -> tuple[list[list[str]], list[Problem]]:
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=f'{separator} "' in text, strict=True)
     rows: list[list[str]] = []
     problems: list[Problem] = []
-    read_twice = 0
+    read_twice, shared = 0, lru_cache(maxsize=2**14)(str)  # One copy of a value that repeats.
     while len(rows) <= MAX_ROWS:
         start = lines.tell()
         try:
@@ -106,7 +107,7 @@ def _rows(text: str, separator: str) -> tuple[list[list[str]], list[Problem]]:
             problems.append(Problem(row=len(rows) + 1, message=_STRAY_QUOTE))
         if len(problems) > _MOST_STRAY_QUOTES or read_twice > 3 * len(text) + 2**20:
             raise BadInput("read.many_stray_quotes", row=problems[0].row)
-        rows.append(row)
+        rows.append(list(map(shared, row)))
     if lines.read().strip(separator + " \r\n"):
         raise too_many_rows()
     return rows, problems

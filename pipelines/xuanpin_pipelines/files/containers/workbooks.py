@@ -10,6 +10,7 @@ from itertools import islice
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from xuanpin_contracts.errors import BadInput
+from xuanpin_pipelines.files.containers.xlsx_pieces import pieces
 from xuanpin_pipelines.files.containers.xlsx_survey import SheetSurvey, survey
 from xuanpin_pipelines.files.options import MAX_CELLS
 from xuanpin_pipelines.files.values.amounts import spell
@@ -30,7 +31,7 @@ def read_workbook(data: bytes) -> dict[str, list[list[str]]]:
         surveys = survey(data) if data.startswith(_ZIP) else {}
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return {
-            sheet.name: _rows(book.get_sheet_by_name(sheet.name), surveys.get(sheet.name))
+            sheet.name: _rows(_loaded(book, data, sheet.name, surveys.get(sheet.name)), surveys.get(sheet.name))
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         }
@@ -47,12 +48,22 @@ def _damage_named() -> Iterator[None]:
         raise BadInput("read.workbook") from error
 
 
-def _rows(sheet: CalamineSheet, surveyed: SheetSurvey | None) -> list[list[str]]:
-    if sheet.start is None:
-        return []
-    # Row by row, and with one copy of a value that repeats, a large sheet takes a fraction of the memory.
-    margin, text = [""] * sheet.start[1], lru_cache(maxsize=2**14, typed=True)(_text)
-    rows = [margin + list(map(text, row)) for row in sheet.iter_rows()]
+def _loaded(book: CalamineWorkbook, data: bytes, name: str, surveyed: SheetSurvey | None) -> Iterator[CalamineSheet]:
+    cut = False
+    for piece in pieces(data, surveyed.part) if surveyed else ():
+        cut = True
+        yield CalamineWorkbook.from_filelike(io.BytesIO(piece)).get_sheet_by_name(name)
+    if not cut:
+        yield book.get_sheet_by_name(name)
+
+
+def _rows(loaded: Iterator[CalamineSheet], surveyed: SheetSurvey | None) -> list[list[str]]:
+    rows: list[list[str]] = []
+    text = lru_cache(maxsize=2**14, typed=True)(_text)  # One copy of a value that repeats.
+    for sheet in loaded:
+        first_row, first_column = sheet.start or (0, 0)
+        rows += ([""] * (first_column + sheet.width) for _ in range(len(rows), first_row))
+        rows += ([""] * first_column + list(map(text, row)) for row in sheet.to_python())
     if surveyed:
         for row, column in surveyed.uncomputed:
             if row < len(rows) and column < len(rows[row]):

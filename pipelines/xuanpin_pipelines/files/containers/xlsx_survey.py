@@ -26,6 +26,7 @@ _FORMAT_LITERAL = re.compile(r'\[\$([^\]-]+)[^\]]*\]|\[[^\]]*\]|[_*].|"([^"]*)"|
 class SheetSurvey:
     """Places are (row, column), counted from 0."""
 
+    part: str
     uncomputed: set[tuple[int, int]] = field(default_factory=set)
     units: dict[tuple[int, int], str] = field(default_factory=dict)
 
@@ -96,7 +97,7 @@ class _Scanner:
         self._parse(parser, part)
 
     def scan(self, part: str) -> SheetSurvey:
-        self._found = SheetSurvey()
+        self._found = SheetSurvey(part)
         self._row = self._column = -1
         self._height = self._width = 0
         self._cell: dict[str, str] = {}
