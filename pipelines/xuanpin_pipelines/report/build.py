@@ -38,7 +38,7 @@ def build_report(
 ) -> Report:
     """A report with no version yet. With an adjustment it is a reassessment."""
     stages = (profit, sentiment, trends, listing)
-    verdict, reasons = decide(Case(product.cost, sentiment.sentiment, profit, adjustment, policy))
+    verdict, reasons = decide(Case(product.cost, sentiment.sentiment, profit, adjustment, policy, results))
     if ratings.amazon_signals(listing.listing):
         reasons += (remark("reason.amazon_demand"),)
     demand = ratings.rate_demand(listing.listing, trends.trends, profit.competition)

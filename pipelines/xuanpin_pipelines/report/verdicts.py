@@ -9,6 +9,7 @@ from xuanpin_contracts.decision import Gate, ProfitFindings
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.profit import Profit
 from xuanpin_contracts.report import Verdict, VerdictPolicy, counted_negative_ratio
+from xuanpin_contracts.results import Result
 from xuanpin_contracts.sentiment import Sentiment
 from xuanpin_pipelines.profit.gates import BANNED
 
@@ -20,6 +21,7 @@ class Case:
     profit: ProfitFindings
     adjustment: Adjustment | None
     policy: VerdictPolicy
+    results: tuple[Result, ...]
 
 
 def decide(case: Case) -> tuple[Verdict, tuple[Remark, ...]]:
@@ -83,6 +85,14 @@ def _open_crisis(case: Case, best: Profit) -> Iterator[Remark]:
         yield case.adjustment.reason
 
 
+def _poor_results(case: Case, best: Profit) -> Iterator[Remark]:
+    """A forecast for another market never outweighs a real failure. Real success there does."""
+    poor = [result for result in case.results if result.decision in ("reprice", "quit")]
+    proven = (result for result in case.results if result not in poor and result.margin is not None)
+    if not any(result.shop == best.card and (result.margin or 0) >= case.policy.target_margin for result in proven):
+        yield from (remark("result.poor", card=result.shop, cause=result.reasons[0]) for result in poor)
+
+
 def _weak_demand(case: Case, best: Profit) -> Iterator[Remark]:
     yield from case.profit.weak_demand.get(best.market, ())
 
@@ -121,6 +131,7 @@ def _shortfall(case: Case, best: Profit) -> Remark | None:
 
 WATCH_RULES: tuple[Callable[[Case, Profit], Iterator[Remark]], ...] = (
     _open_crisis,
+    _poor_results,
     _thin_margin,
     _weak_demand,
     _poor_word_of_mouth,

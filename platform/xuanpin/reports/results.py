@@ -8,7 +8,7 @@ from decimal import Decimal
 from xuanpin.infra.context import AppContext
 from xuanpin.products import store as products
 from xuanpin.reports.reassess import judged
-from xuanpin.reports.update import _snapshot
+from xuanpin.reports.update import take_snapshot
 from xuanpin.results import store
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.results import Account, Holder, Result, Results, ShopBook, ShopTotal, Unassigned
@@ -37,7 +37,7 @@ def read_results(ctx: AppContext, product_id: str | None = None) -> Results:
 
 
 def _of_product(ctx: AppContext, product_id: str) -> tuple[Result, ...]:
-    _, crisis, stages = _snapshot(ctx, product_id)
+    _, crisis, stages = take_snapshot(ctx, product_id)
     return replace(stages, adjustment=crisis and judged(ctx, stages, crisis)).without_a_crew().results
 
 

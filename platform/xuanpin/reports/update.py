@@ -60,11 +60,11 @@ def update_report(ctx: AppContext, product_id: str, *, fetch: bool = False) -> S
     model = ctx.model(Usage(model_calls=settings.model_calls_per_product, tokens=settings.model_tokens_per_product))
     calls = CallCache(ctx, Deadline(settings.run_seconds) if fetch else None)
     gather(ctx, product.candidate, calls, model)
-    snapshot = _snapshot(ctx, product_id)
+    snapshot = take_snapshot(ctx, product_id)
     if snapshot.product.revision != product.revision:  # What was gathered may have opened a crisis.
         detect(ctx, [product_id])
         stop = publish_stop(ctx, product_id) or stop
-        snapshot = _snapshot(ctx, product_id)
+        snapshot = take_snapshot(ctx, product_id)
 
     inputs = _inputs_digest(ctx, snapshot.product)
     adjustment = negotiated(ctx, snapshot.stages, snapshot.crisis, ctx.model()) if snapshot.crisis else None
@@ -86,7 +86,7 @@ def publish_stop(ctx: AppContext, product_id: str) -> Saved | None:
         crisis = crises.find_open(connection, product_id)
     if crisis is None or crisis.stops_sales:
         return None
-    snapshot = _snapshot(ctx, product_id)
+    snapshot = take_snapshot(ctx, product_id)
     adjustment = snapshot.crisis and judged(ctx, snapshot.stages, snapshot.crisis)
     if not (adjustment and "stop_sale" in adjustment.actions):
         return None
@@ -104,7 +104,7 @@ def detect_crises(ctx: AppContext) -> list[str]:
 def what_if(ctx: AppContext, product_id: str, *, as_of: datetime | None = None, cards: Sequence[str] = ()) -> Report:
     """A report on earlier evidence or on other cards. It is not stored, and nothing is fetched for it."""
     renew_labels(ctx, product_id)
-    product, crisis, stages = _snapshot(ctx, product_id, as_of)
+    product, crisis, stages = take_snapshot(ctx, product_id, as_of)
     if cards:
         stages = replace(stages, terms=stages.terms.with_cards(cards))
     if crisis and not (as_of and as_of < datetime.now(UTC)):
@@ -116,7 +116,7 @@ def try_figures(ctx: AppContext, product_id: str, cells: Mapping[str, str]) -> t
     """The report as it stands, and as it would be with these cells of the candidates sheet. Neither is stored."""
 
     def report(cells: Mapping[str, str]) -> Report:
-        _, crisis, stages = _snapshot(ctx, product_id, cells=cells)
+        _, crisis, stages = take_snapshot(ctx, product_id, cells=cells)
         return replace(stages, adjustment=negotiated(ctx, stages, crisis, None) if crisis else None).without_a_crew()
 
     tried, standing = report(cells), report({})
@@ -125,12 +125,12 @@ def try_figures(ctx: AppContext, product_id: str, cells: Mapping[str, str]) -> t
 
 def foresee(ctx: AppContext, supposed: Crisis) -> Report:
     """The report that would follow if the crisis were stored so. No model is asked."""
-    _, stored, stages = _snapshot(ctx, supposed.product_id)
+    _, stored, stages = take_snapshot(ctx, supposed.product_id)
     crisis = stored if supposed.closed_at else supposed
     return replace(stages, adjustment=negotiated(ctx, stages, crisis, None) if crisis else None).without_a_crew()
 
 
-def _snapshot(
+def take_snapshot(
     ctx: AppContext, product_id: str, until: datetime | None = None, cells: Mapping[str, str] | None = None
 ) -> Snapshot:
     terms = ctx.terms()

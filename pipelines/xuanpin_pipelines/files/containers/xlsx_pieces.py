@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from zipfile import ZipFile
 
-PIECE_BYTES = 8 * 2**20
+PIECE_BYTES = 4 * 2**20
 _OPENING, _CLOSING, _ROW_END = b"<sheetData>", b"</sheetData></worksheet>", b"</row>"
 
 
