@@ -3,9 +3,12 @@ from selectolax.lexbor import LexborHTMLParser
 from starlette.testclient import TestClient
 
 from shops import cli, cli_json
+from xuanpin.evidence.snapshot import read_evidence
 from xuanpin.infra.keys import api_key
 from xuanpin.locales.words import catalogue
+from xuanpin.products.service import add_product
 from xuanpin.server import create_app
+from xuanpin_contracts.product import Candidate
 from xuanpin_pipelines.files.kinds import KINDS, LAYOUTS
 
 EXPORT = "Artikel,Preis (THB),Stück,Farbe\nfan,99,5,<i>rot\n"
@@ -78,3 +81,12 @@ def test_the_page_leads_from_a_refused_file_to_its_import_without_choosing_it_ag
     assert [option.attributes["value"] for option in page.css("option[selected]")] == ["title", "price", "sold"]
     assert "Local competitors" in send(previewed, "#columns", "/data", ["title", "price", "sold", ""]).text
     assert client.post("/data/columns", data={"content": "bm90IHpsaWI="}).status_code == 400
+
+
+def test_a_file_whose_columns_are_corrected_takes_the_place_of_its_misreading(shop, export):
+    add_product(shop, Candidate(product_id="FAN", sku="FAN"))
+    cli_json("import", export, "--product", "FAN", "--column", "Artikel=text")
+    cli_json("import", export, "--product", "FAN", *FLAGS)
+    with shop.database.read() as connection:
+        evidence = read_evidence(connection, "FAN")
+    assert (list(evidence.notes), [offer.record.sold for offer in evidence.offers]) == ([], [5])

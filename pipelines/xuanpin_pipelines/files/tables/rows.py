@@ -137,7 +137,8 @@ class Row:
 
     def settled(self, values: Mapping[str, T]) -> dict[str, T]:
         """Those whose column the table has, and whose cell could be read. The rest must not clear what is stored."""
-        return {name: value for name, value in values.items() if name in self.table.headings.keys() - self.failed}
+        read = self.table.headings.keys() - self.failed
+        return {name: value for name, value in values.items() if name in read}
 
     def raise_faults(self) -> None:
         if faults := [*notices(self.table.layout, self.table.columns), *self.faults]:
