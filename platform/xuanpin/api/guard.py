@@ -17,7 +17,7 @@ from xuanpin_pipelines.files.options import MAX_FILE_BYTES
 MEGABYTE = 2**20
 MAX_BODY_BYTES = 10 * MEGABYTE
 FORM_FRAMING_BYTES = MEGABYTE // 2
-STORE_NOTHING = ("/v1/crises/dry-run",)
+STORE_NOTHING = ("/v1/crises/dry-run", "/v1/previews")
 
 
 class Guard:

@@ -60,7 +60,7 @@ def upload(visit: Visit) -> Response:
     return data_page(visit, imported=imported, doubtful=doubtful_files(visit, files, imported))
 
 
-@pages.post("/data/columns", uploads=True)
+@pages.post("/data/columns", uploads=True, needs="read")
 def preview_columns(visit: Visit) -> Response:
     try:
         return columns_page(visit)

@@ -71,7 +71,9 @@ _TELLTALE_HEADERS: dict[Platform, str] = {
 }
 _PLATFORM_NAME = re.compile("shopee|lazada|tiktok|amazon|虾皮|来赞达|亚马逊", re.IGNORECASE)
 _RIVALS = re.compile("(?<![a-z])(rival|competitor)|竞品|对手|同行", re.IGNORECASE)
-_RATING = re.compile(r"([0-5])(?:[.,]0+)? ?(?:/ ?5|out of 5|颗)? ?(?:stars?|星|分|sao|ดาว|bintang|★)?", re.IGNORECASE)
+_RATING = re.compile(
+    r"([0-5])(?:[.,]0+)?(?:e\+0+)? ?(?:/ ?5|out of 5|颗)? ?(?:stars?|星|分|sao|ดาว|bintang|★)?", re.IGNORECASE
+)
 _LABELS: dict[int | None, Label] = {1: "negative", 2: "negative", 4: "positive", 5: "positive"}
 _NAMELESS = re.compile(r".*\*{2}.*|anonymous|amazon customer|lazada (customer|user)|匿名(用户|买家)?", re.IGNORECASE)
 _NO_WORDS = re.compile("^(此用户(没有|未)填写评[价论](内容)?。?|no (review|comment)( text)?|nan|null)$", re.IGNORECASE)
