@@ -13,9 +13,10 @@ from xuanpin.plans import store as plans
 from xuanpin.plans.requests import PlanRequest, wishes_of
 from xuanpin.products import store as products
 from xuanpin.reports import store as reports
+from xuanpin.reports.update import update_report
 from xuanpin.results import store as results
 from xuanpin_contracts.base import Remark, remark
-from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.errors import BadInput, Stale
 from xuanpin_contracts.plan import Plan, Wishes
 from xuanpin_contracts.report import RankingRow
 from xuanpin_contracts.results import Forecast
@@ -30,14 +31,25 @@ def draft_plan(ctx: AppContext, request: PlanRequest) -> Plan:
         return _draft(ctx, connection, wishes)
 
 
+def checked_plan(ctx: AppContext, request: PlanRequest) -> Plan:
+    """A draft whose every line rests on today's report: rivals grow old and cards change without marking a product."""
+    checked: set[str] = set()
+    while True:
+        plan = draft_plan(ctx, request)
+        unchecked = sorted({item.product_id for item in plan.items} - checked)
+        checked.update(unchecked)
+        if not sum(update_report(ctx, product_id).is_new for product_id in unchecked):
+            return plan
+
+
 def order_plan(ctx: AppContext, request: PlanRequest, seen: str | None = None) -> Plan:
     """Keeps the plan with its forecast. With the digest that was `seen`, one that has changed since is refused."""
-    wishes = wishes_of(request, ctx.terms().rates)
+    wishes = checked_plan(ctx, request).wishes
     with ctx.database.write() as connection:
         take_turns(connection, "plans")
         plan = _draft(ctx, connection, wishes)
         if seen and seen != plan.digest:
-            raise BadInput("plan.changed")
+            raise Stale("plan.changed")
         if not plan.items:
             raise BadInput("plan.nothing_to_order")
         kept = {"ordered_at": datetime.now(UTC), "ordered_by": actor(), "left_out": ()}
@@ -83,8 +95,7 @@ def get_plan(ctx: AppContext, plan_id: int) -> Plan:
 def awaiting_reports(ctx: AppContext) -> list[str]:
     """The products that a plan would leave out for want of a current report."""
     with ctx.database.read() as connection:
-        behind = {product.product_id for product in reports.outdated(connection) if not product.archived}
-        return sorted(behind)
+        return [product.product_id for product in reports.outdated(connection) if not product.archived]
 
 
 def _draft(ctx: AppContext, connection: Connection, wishes: Wishes) -> Plan:

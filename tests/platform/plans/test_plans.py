@@ -1,12 +1,17 @@
 import io
+from contextlib import closing
+from pathlib import Path
 
 import openpyxl
 import pytest
 
+from sales_cases import month
 from shops import cli, cli_json, give
+from xuanpin.infra.context import AppContext
 from xuanpin.plans.requests import PlanRequest
 from xuanpin.plans.service import cancel_plan, draft_plan, get_plan, order_plan, ordered_plans
 from xuanpin.reports.service import get_report
+from xuanpin.reports.update import current_report
 from xuanpin_contracts.errors import BadInput
 
 ASKED = PlanRequest(budget="4000")
@@ -50,6 +55,28 @@ def test_no_money_is_put_on_a_report_that_facts_have_overtaken(shop, stocked):
     give(shop, "dearer.csv", [{"sku": "CUP-1", "cost": 95}, {"sku": "POT-1", "cost": 9}])
     assert bought(draft_plan(shop, ASKED)) == ["MAT-1"]
     assert [item["product_id"] for item in cli_json("plan", "--budget", 4000)["items"]] == ["POT-1", "MAT-1"]
+
+
+def test_a_plan_is_not_ordered_on_a_card_that_has_been_edited_since(shop, stocked):
+    seen = draft_plan(shop, ASKED).digest
+    card = Path(cli("cards", "copy", "shopee-th").stdout.strip())
+    card.write_text(card.read_text(encoding="utf-8").replace("0.2247", "0.7"), encoding="utf-8")
+    with closing(AppContext.open()) as later, pytest.raises(BadInput, match="has changed"):
+        order_plan(later, ASKED, seen)
+    assert cli_json("plan", "--budget", 4000)["items"] == []
+
+
+def test_a_shop_with_no_rate_card_is_restocked_on_what_its_units_earned(shop):
+    give(shop, "sheet.csv", [{"sku": "CUP-1", "cost": 10, "stock": 5}])
+    orders, income = month("CUP-1", price=150_000, fee=30_000, freight=0, sign="Rp")
+    give(shop, "orders.csv", [row | {"Country": "ID"} for row in orders])
+    give(shop, "income.csv", income)
+    (result,) = current_report(shop, "CUP-1").results
+    (item,) = order_plan(shop, ASKED).items
+    assert (item.card, item.units, item.reorder) == ("shopee-id", result.reorder_units, True)
+    assert (
+        abs(item.expected_profit.amount - item.units * shop.terms().rates.convert(result.unit_profit, "CNY").amount) < 1
+    )
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ from xuanpin.products.service import product_ids, set_archived
 from xuanpin.reports.edits import edit_product
 from xuanpin.reports.searches import searches_for
 from xuanpin.reports.sourcing import Rival, quotes_of, remove_quote, set_quote, set_rivals, start_product, typed_rivals
+from xuanpin.reports.update import current_report
 from xuanpin_contracts.errors import BadInput
 
 MAT = "毛毡桌垫"
@@ -57,6 +58,20 @@ def test_a_mistake_makes_no_product(shop, name, cells):
     assert product_ids(shop) == []
 
 
+@pytest.mark.parametrize("by", ["edit", "sheet"])
+def test_an_asin_and_its_export_join_the_product_that_began_as_a_name(shop, mat, by):
+    if by == "edit":
+        edit_product(shop, MAT, {"asin": ASIN})
+    else:
+        give(shop, "sheet.csv", [{"sku": MAT, "asin": ASIN}])
+    give(
+        shop, "export.csv", [{"ASIN": ASIN, "商品标题": "Felt desk mat", "价格($)": 12.99, "月销量": 900, "评分数": 40}]
+    )
+    assert product_ids(shop) == [MAT]
+    assert current_report(shop, MAT).listing.monthly_sales == 900
+    assert start_product(shop, f"https://www.amazon.com/dp/{ASIN}").product_id == MAT
+
+
 def test_the_report_uses_the_best_supplier_for_a_test_order_and_names_them(shop, mat):
     set_rivals(shop, MAT, "TH", RIVALS, monthly=False)
     set_quote(shop, MAT, "张姐", {"cost": "60个起12块5 500个起11", "lead_days": "5"})
@@ -65,6 +80,14 @@ def test_the_report_uses_the_best_supplier_for_a_test_order_and_names_them(shop,
     assert "采用张姐的报价 12.5 元" in cli("show", MAT).stdout
     assert supply(set_quote(shop, MAT, "李工", {"cost": "10", "moq": "30"})) == ("李工", "10")
     assert supply(remove_quote(shop, MAT, "李工")) == ("张姐", "12.5")
+
+
+def test_a_price_list_finds_products_by_name_even_those_added_after_it(shop):
+    give(shop, "list.csv", [{"供应商": "张姐", "品名": name, "单价": 9, "起订量": 20} for name in (MAT, "杯垫")])
+    assert supply(start_product(shop, MAT)) == ("张姐", "9")
+    with pytest.raises(BadInput, match=r"from the file list\.csv"):
+        remove_quote(shop, MAT, "张姐")
+    assert supply(set_quote(shop, MAT, "张姐", {"cost": "11"})) == ("张姐", "11")
 
 
 def test_a_new_quote_from_the_sheets_own_supplier_replaces_its_cost(shop, mat):
@@ -85,3 +108,10 @@ def test_a_rival_that_cannot_be_read_leaves_the_last_list_standing(shop, mat, ty
     cli_json("rivals", MAT, "th", "฿499/1.2万", "--monthly")
     assert cli("rivals", MAT, "TH", "429/10", typed).exit_code == 2
     assert [(str(each.price), each.monthly_sold) for each in typed_rivals(shop, MAT, "TH")] == [("499 THB", 12_000)]
+
+
+def test_a_typed_quote_is_undone_from_the_history(shop, mat):
+    for cost in ("12.5", "125"):
+        set_quote(shop, MAT, "张姐", {"cost": cost})
+    assert cli("undo", cli_json("history", MAT)["items"][0]["id"]).exit_code == 0
+    assert supply(current_report(shop, MAT)) == ("张姐", "12.5")
