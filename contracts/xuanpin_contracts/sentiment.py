@@ -1,10 +1,10 @@
 """Notes once they have been read, and the word of mouth that they add up to."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 
-from xuanpin_contracts.base import Contract, Ratio, Remark, remark
+from xuanpin_contracts.base import CommaSeparated, Contract, Ratio, Remark, remark
 from xuanpin_contracts.evidence import Findings, Note, Platform, Scope
 
 TextLanguage = Literal["zh", "th", "vi", "ms", "id", "en"]
@@ -16,7 +16,9 @@ HazardKind = Literal[
 class SentimentPolicy(Contract):
     min_authors: int = Field(30, ge=1, description="Authors that a notes window must hold before it stops widening")
     hazard_words: dict[HazardKind, tuple[str, ...]] = Field({}, description="Your own words for each kind of hazard")
-    own_shops: tuple[str, ...] = Field((), description="Your shops' names, which tell your reviews from rivals'")
+    own_shops: Annotated[tuple[str, ...], CommaSeparated] = Field(
+        (), description="Your shops' names, which tell your reviews from rivals'"
+    )
 
 
 class LabelledNote(Note):
@@ -28,6 +30,7 @@ class LabelledNote(Note):
     language: TextLanguage | None = None
     own: bool = Field(True, description="False for a review of a rival's listing")
     hazards: tuple[HazardKind, ...] = ()
+    doubtful: bool = Field(False, description="Its hazards are worth a warning, but do not count toward a stop")
     topics: tuple[str, ...] = ()
     quotes: dict[str, str] = Field(default_factory=dict, description="The words behind each hazard and topic")
     words: tuple[str, ...] = ()
@@ -35,6 +38,10 @@ class LabelledNote(Note):
     off_topic: bool = False
     wording: str | None = Field(None, description="Equal for copies of one text; None when too short to be a copy")
     origin: str | None = None
+
+    @property
+    def sure_hazards(self) -> tuple[HazardKind, ...]:
+        return () if self.doubtful else self.hazards
 
 
 class Complaint(Contract):

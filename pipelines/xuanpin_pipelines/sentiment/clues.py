@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from xuanpin_contracts.sentiment import HazardKind, SentimentPolicy, TextLanguage
 from xuanpin_pipelines.sentiment.languages import language_of
 from xuanpin_pipelines.sentiment.lexicon import Lexicon, Mention, Section, Sign, read_signs
-from xuanpin_pipelines.sentiment.stance import is_cured, is_left_behind, is_stated
+from xuanpin_pipelines.sentiment.stance import is_cured, is_joked, is_left_behind, is_stated
 from xuanpin_pipelines.sentiment.text import plain, quote, simplify
 
 UserWords = tuple[tuple[HazardKind, tuple[str, ...]], ...]
@@ -57,7 +57,8 @@ def _hazard_lexicon(language: TextLanguage, added: UserWords) -> Lexicon:
 
 
 def _was_met(hazard: Mention) -> bool:
-    return is_stated(hazard) and not is_left_behind(hazard) and not (hazard.sign.name in _BODILY and is_cured(hazard))
+    not_the_products = hazard.sign.name in _BODILY and (is_cured(hazard) or is_joked(hazard))
+    return is_stated(hazard) and not (is_left_behind(hazard) or not_the_products)
 
 
 def find_clues(text: str, added: UserWords = ()) -> Clues:

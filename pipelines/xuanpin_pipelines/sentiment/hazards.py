@@ -17,6 +17,7 @@ NEEDED_IN_CHINESE, NEEDED_IN_A_COMPLAINT, NEEDED_OTHERWISE = 0.15, 0.4, 0.75
 # Few of these stop sales, and their words (炸了, 有毒, 触电) are more often slang than not.
 GRAVE: tuple[HazardKind, ...] = ("fire", "shock", "other")
 NEEDED_IF_GRAVE = 0.7
+SURE = 0.6
 
 
 def _by_kind(clues: Clues, mentions: list[Mention]) -> dict[HazardKind, str]:
@@ -43,6 +44,10 @@ def hazards_in_note(clues: Clues, opinion: "Opinion") -> dict[HazardKind, str]:
         if opinion.hazard_chance >= _chance_needed(kind, clues, opinion):
             found.setdefault(kind, quote)
     return found
+
+
+def is_sure(clues: Clues, opinion: "Opinion") -> bool:
+    return opinion.hazard_chance >= SURE or any(at.sign.from_user for at in clues.hazards)
 
 
 def find_hazards(text: str, policy: SentimentPolicy) -> dict[HazardKind, str]:

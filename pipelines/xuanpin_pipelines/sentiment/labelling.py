@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from xuanpin_contracts.evidence import Note, fold
 from xuanpin_contracts.sentiment import LabelledNote, SentimentPolicy
 from xuanpin_pipelines.sentiment.clues import Clues, find_clues, user_words
-from xuanpin_pipelines.sentiment.hazards import hazards_in_note
+from xuanpin_pipelines.sentiment.hazards import hazards_in_note, is_sure
 from xuanpin_pipelines.sentiment.lexicon import Lexicon, Sign, read_table, spell_out
 from xuanpin_pipelines.sentiment.stance import is_stated
 from xuanpin_pipelines.sentiment.text import DATA, STICKER
@@ -75,6 +75,7 @@ def _labelled(note: Note, clues: Clues, opinion: "Opinion", policy: SentimentPol
         language=clues.language if note.text else None,
         own=_is_own(note, policy),
         hazards=tuple(hazards),
+        doubtful=bool(hazards) and not is_sure(clues, opinion),
         topics=tuple(topics),
         quotes=dict(chain(topics.items(), hazards.items())),
         words=keywords(clues.plain_text) if clues.language == "zh" else (),

@@ -46,6 +46,7 @@ _SUPPOSED = pattern(r"""
     |\b(afraid|worried|worry|fear|prevents?|might|could|sợ|nếu|takut|kalau|kalo)\b
     |(กลัว|ถ้า).{0,15}$
 """)
+_JOKED = pattern("[笑气馋](得|的|到)[^用吃喝]{0,4}$|光是?看|看着就|想想[就都]")
 _CURE_BEFORE = pattern("""
     (缓解|改善|舒缓|修复|修护|治疗|治好|治愈|专治|解决|拯救|针对|对付|(?<!不)适合|减少|减轻|抑制|消除|去除|镇静|镇定
         |急救|摆脱|调理|对于|应对).{0,10}$
@@ -80,6 +81,11 @@ def _is_asked(mention: Mention) -> bool:
 
 def is_stated(mention: Mention) -> bool:
     return not (_is_denied(mention) or _is_asked(mention) or _SUPPOSED.search(mention.before))
+
+
+def is_joked(mention: Mention) -> bool:
+    """笑得肚子疼 lays an ache at the door of laughter."""
+    return bool(_JOKED.search(mention.before))
 
 
 def is_cured(mention: Mention) -> bool:

@@ -23,11 +23,11 @@ from xuanpin.api.routing import (
 from xuanpin.evidence.labels import product_notes
 from xuanpin.infra.digest import digest
 from xuanpin.products.service import ProductEntry, get_entry, list_entries, set_archived, set_watched
-from xuanpin.reports import edits
+from xuanpin.reports import edits, hazards
 from xuanpin.reports.sheet import candidates_sheet
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.evidence import Label, Note, Scope
-from xuanpin_contracts.sentiment import HazardKind
+from xuanpin_contracts.sentiment import HazardKind, TextLanguage
 from xuanpin_pipelines.files.values.amounts import spell
 
 SheetFormat = Literal["json", "csv", "xlsx"]
@@ -52,7 +52,14 @@ class ProductChange(Contract):
 class StoredNote(Note):
     scope: Scope
     labelled_by: str
+    language: TextLanguage | None
+    topics: tuple[str, ...]
     hazards: tuple[HazardKind, ...]
+
+
+class HazardRuling(Contract):
+    ruling: hazards.Ruling
+    authors: StrictInt | None = Field(None, description="The count that you saw. If it has grown, nothing is dismissed")
 
 
 class LabelChange(Contract):
@@ -118,6 +125,17 @@ def label_note(
 ) -> None:
     """Corrects a note's label for good, and brings the product's report up to date."""
     edits.correct_label(context_of(request), product_id, note_id, change.label)
+
+
+@router.post(PRODUCT + "/hazards/{kind}", status_code=204)
+def rule_on_hazard(
+    request: Request,
+    product_id: ProductId,
+    kind: HazardKind,
+    word: Annotated[HazardRuling, Body(examples=[{"ruling": "dismiss"}])],
+) -> None:
+    """Confirms a report's warning of a hazard, which stops sales, or dismisses the accounts so far."""
+    hazards.rule_on_hazard(context_of(request), product_id, kind, word.ruling, word.authors)
 
 
 def as_typed(cell: Cell) -> str:

@@ -1,4 +1,4 @@
-"""`crisis`."""
+"""`crisis` and `hazard`."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Any
@@ -9,7 +9,9 @@ from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, ProductId, app
 from xuanpin.cli.report import print_one
 from xuanpin.cli.terminal import terminal
+from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.sentiment import HazardKind
 
 _KINDS = "complaints, hazard, delisting, penalty, recall or returns: only these are read from TEXT. 危机类型。"
 
@@ -73,3 +75,22 @@ def crisis(
                 return
         running.publish_stops(term, [product_id])
         print_one(term, current_report(ctx, product_id), as_json)
+
+
+@app.command(epilog="Example:  xuanpin hazard CUP-1 leak --dismiss")
+def hazard(
+    product_id: ProductId,
+    kind: Annotated[HazardKind, typer.Argument(metavar="KIND", help="As the report names it. 报告里提示的类型。")],
+    confirm: Annotated[bool, typer.Option("--confirm", help="It is real: stop sales. 属实，停售。")] = False,
+    dismiss: Annotated[bool, typer.Option("--dismiss", help="It is a false alarm. 误报，排除。")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Confirm or dismiss a report's warning of a hazard. 确认或排除报告里的安全提示。"""
+    with terminal() as term:
+        from xuanpin.reports.hazards import rule_on_hazard
+
+        if confirm == dismiss:
+            raise BadInput("hazard_warning.choose")
+        report = rule_on_hazard(term.ctx, product_id, kind, "confirm" if confirm else "dismiss")
+        term.tell(remark("cli.hazard_confirmed" if confirm else "cli.hazard_dismissed", id=product_id))
+        print_one(term, report, as_json)

@@ -18,7 +18,7 @@ _CHANGES_READ = 30
 
 class Changed(Contract):
     product_id: str | None
-    field: str = Field(description="A column of the sheet, `standing`, `watched`, `label` or `owner`")
+    field: str = Field(description="A column of the sheet, `standing`, `watched`, `label`, `hazard` or `owner`")
     before: str | None
     after: str | None
     message: Remark
@@ -82,6 +82,9 @@ def _changed(change: Change) -> list[Changed]:
 
     if subject == "label":
         return [one("label", before.get("read_as", before["label"]), after["label"], "label")]
+    if subject == "hazard":
+        was, now = ("dismissed" if side["dismissed"] else "warned" for side in (before, after))
+        return [one("hazard", was, now, "state")]
     if subject == "file":
         was, now = (", ".join(owner_names(side["owner"])) or None for side in (before, after))
         return [one("owner", was, now)] if was != now else []

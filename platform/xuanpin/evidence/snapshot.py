@@ -41,7 +41,7 @@ def read_evidence(connection: Connection, product_id: str, until: datetime | Non
         offers=load("offers", Offer),
         quotes=load("quotes", Quote),
         notes=own,
-        group_notes=() if has_own(own) else notes.of_product(connection, product_id, "group", until=until),
+        group_notes=notes.of_product(connection, product_id, "group", until=until, only_reviews=has_own(own)),
         own_rates=own_commissions(connection),
         sales=sales_of(connection, product_id, until and until.date()),
     )

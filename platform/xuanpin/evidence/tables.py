@@ -96,6 +96,15 @@ rulings = Table(
 )
 """The labels that the seller has corrected."""
 
+dismissals = Table(
+    "xp_dismissals",
+    metadata,
+    Column("product_id", ForeignKey(products.c.id), primary_key=True),
+    Column("note_key", Name, primary_key=True),
+    Column("kind", Name, primary_key=True),
+)
+"""The hazards that the seller has found to be none, or none of this product's."""
+
 layouts = Table(
     "xp_layouts", metadata, Column("headers", Text, primary_key=True), Column("fields", Text, nullable=False)
 )

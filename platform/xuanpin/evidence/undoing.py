@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from xuanpin.evidence import filing, lists
-from xuanpin.evidence.store import files, notes, reach
+from xuanpin.evidence.store import dismissals, files, notes, reach
 from xuanpin.evidence.store.files import State
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
@@ -61,13 +61,17 @@ def _earlier_states(connection: Connection, changes: Sequence[Change]) -> dict[i
 
 
 def _restore(connection: Connection, entry: Entry, changes: Sequence[Change], served: set[str]) -> list[Change]:
-    """Labels, owners and products' fields. Those whom it concerns are added to `served`."""
+    """Labels, dismissed hazards, owners and products' fields. Those whom it concerns are added to `served`."""
     made: list[Change] = []
     for subject, name, before, after in changes:
         if subject == "label" and notes.ruling(connection, name) == after["label"]:
             made += notes.rule(connection, name, before["label"])
             products.mark_outdated(connection, concerned := reach.of_notes(connection, [name]))
             served.update(concerned)
+        elif subject == "hazard":
+            made += dismissals.put(connection, name, after["kind"], after["notes"], dismissed=before["dismissed"])
+            products.mark_outdated(connection, [name])
+            served.add(name)
         elif subject == "file" and files.owner_tags(connection, int(name)) == after["owner"]:
             if entry.action == "import" and not before["owner"] and files.live_imports(connection, int(name)):
                 continue  # The owner came with the first import, and the later ones still need it.

@@ -137,6 +137,8 @@ def risks(report: Report, words: Words) -> Iterator[str]:
                 yield words("risk.bad_case", margin=scenario.net_profit_margin)
     if sentiment and sentiment.top_complaints:
         yield words(f"risk.complaint_{sentiment.scope}", topic=sentiment.top_complaints[0].topic)
+    elif sentiment and sentiment.rivals and sentiment.rivals.complaints:
+        yield words("reviews.top_of_rivals", topic=sentiment.rivals.complaints[0].topic)
     if sentiment is None:
         yield words("risk.no_notes")
     if unchecked and not doubts:

@@ -12,6 +12,7 @@ from xuanpin.render.money_sections import comparison
 from xuanpin.render.names import safe_name
 from xuanpin.reports import browse
 from xuanpin.reports.edits import correct_label, edit_product
+from xuanpin.reports.hazards import Ruling, rule_on_hazard
 from xuanpin.reports.searches import searches_for
 from xuanpin.reports.service import get_report
 from xuanpin.reports.update import try_figures
@@ -21,6 +22,7 @@ from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Label
 from xuanpin_contracts.money import MARKET_CURRENCY
 from xuanpin_contracts.product import GoodsKind
+from xuanpin_contracts.sentiment import HazardKind
 from xuanpin_pipelines.files.readers.candidates import COLUMNS, candidate_cells
 from xuanpin_pipelines.profit.markets import markets_of
 
@@ -111,6 +113,19 @@ def relabel(visit: Visit, product_id: str) -> Response:
         raise BadInput("web.error.choose_label")
     correct_label(visit.ctx, product_id, visit.typed("note"), label)
     return redirect(f"{visit.link(done='labelled')}#note-{visit.typed('note')}")
+
+
+@pages.post("/hazards/{product_id:path}")
+def rule(visit: Visit, product_id: str) -> Response:
+    kind = next((kind for kind in get_args(HazardKind) if kind == visit.typed("kind")), None)
+    ruling = next((ruling for ruling in get_args(Ruling) if ruling == visit.typed("ruling")), None)
+    if kind is None or ruling is None:
+        raise BadInput("hazard_warning.choose")
+    try:
+        rule_on_hazard(visit.ctx, product_id, kind, ruling, visit.number("authors"))
+    except BadInput as error:
+        return report_page(visit, product_id, error)
+    return redirect(product_url(product_id, done=f"hazard_{ruling}"))
 
 
 @pages.post("/watch/{product_id:path}")

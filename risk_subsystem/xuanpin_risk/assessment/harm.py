@@ -4,10 +4,10 @@ import math
 from itertools import count
 
 from xuanpin_contracts.crisis import CrisisPolicy
-from xuanpin_contracts.sentiment import HazardKind
+from xuanpin_contracts.sentiment import HazardKind, LabelledNote
 
-# The share of harmless texts that the classifier takes for each kind, rounded up (docs/sentiment.md). People talk of
-# their skin and their sleep whatever they bought, so those kinds are mistaken the most.
+# The share of harmless comments that the classifier is sure tell of each kind, rounded up (docs/sentiment.md). People
+# talk of their skin and their sleep whatever they bought, so those kinds are mistaken the most.
 MISTAKEN: dict[HazardKind, float] = {
     "reaction": 0.003,
     "illness": 0.003,
@@ -21,6 +21,13 @@ MISTAKEN: dict[HazardKind, float] = {
     "other": 0.00025,
 }
 BY_CHANCE = 0.01
+LONG_COMMENT_IN_CHINESE, LONG_COMMENT_IN_LETTERS = 60, 240
+
+
+def in_comments(note: LabelledNote) -> float:
+    """A long text has more places in which to be misread, so it counts as several. Stars alone have none."""
+    length = LONG_COMMENT_IN_CHINESE if note.language == "zh" else LONG_COMMENT_IN_LETTERS
+    return max(1, len(note.text) / length) if note.text else 0
 
 
 def authors_needed(kind: HazardKind, texts: int, policy: CrisisPolicy) -> int:

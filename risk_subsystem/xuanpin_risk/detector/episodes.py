@@ -56,7 +56,7 @@ class Figures:
     def _add(self, at: float, note: LabelledNote) -> None:
         author = author_of(note)
         self._authors.add(author)
-        for kind in note.hazards:
+        for kind in note.sure_hazards:
             self._naming[kind].add(author)
             if len(self._naming[kind]) >= authors_needed(kind, self._traffic.texts_in(self._start, at), self._policy):
                 self._hazards.add(kind)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from xuanpin_contracts.detection import Counts, Span
 from xuanpin_contracts.sentiment import LabelledNote
+from xuanpin_risk.assessment.harm import in_comments
 
 HOUR = 3600
 DAY = 24 * HOUR
@@ -100,7 +101,7 @@ def from_notes(notes: Iterable[LabelledNote], coverage: Iterable[Span]) -> Traff
         complaints=complaints,
         others=Tally((said.at, 1) for said in _first_in(AUTHOR_MEMORY, "author", others)),
         harms=list(_first_in(WORDING_MEMORY, "wording", (said for said in usable if said.note.hazards))),
-        texts=everything,
+        texts=Tally((said.at, in_comments(said.note)) for said in dated),
     )
 
 

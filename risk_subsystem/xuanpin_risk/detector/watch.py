@@ -54,7 +54,7 @@ class Watch:
     def _hazards(self) -> Iterator[CrisisEvent]:
         naming: dict[HazardKind, list[Said]] = defaultdict(list)
         for said in self._traffic.harms:
-            for kind in said.note.hazards:
+            for kind in said.note.sure_hazards:
                 naming[kind].append(said)
         for kind, notes in sorted(naming.items()):
             if lately := self._first_cluster(kind, notes):

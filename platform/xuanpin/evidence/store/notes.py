@@ -26,7 +26,7 @@ from sqlalchemy import (
 
 from xuanpin.evidence import tables
 from xuanpin.evidence.sightings import merge_notes
-from xuanpin.evidence.store import records
+from xuanpin.evidence.store import dismissals, records
 from xuanpin.evidence.tables import LIVE, coverage, file_tags, holdings, imports, keywords, relevance, rulings
 from xuanpin.infra.batches import BATCH
 from xuanpin.infra.columns import Instant
@@ -128,6 +128,11 @@ def of_product(
         merged[key] = note.published_at or (merged[key][0] if key in merged else seen_at), note
         if label or off_topic:
             rulings[key] = label, off_topic
+    if any(note.hazards for _, note in merged.values()):
+        for key, kind in dismissals.of_product(connection, product_id):
+            if key in merged:
+                at, note = merged[key]
+                merged[key] = at, note.model_copy(update={"hazards": tuple(one for one in note.hazards if one != kind)})
     return [
         _as_ruled(note, *rulings[key]) if key in rulings else note
         for key, (at, note) in sorted(merged.items(), key=lambda item: item[1][0])
