@@ -25,7 +25,7 @@ LANGUAGE_COOKIE = "xuanpin_lang"
 LANGUAGES: tuple[Language, ...] = ("zh", "en")
 
 ProductPage = Literal[
-    "products", "sourcing", "notes", "versions", "report-crisis", "watch", "archive", "downloads/products"
+    "products", "sourcing", "notes", "hazards", "versions", "report-crisis", "watch", "archive", "downloads/products"
 ]
 
 

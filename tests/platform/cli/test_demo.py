@@ -11,6 +11,9 @@ def test_the_demo_ranks_plays_a_crisis_and_leaves_the_users_home_alone(tmp_path)
     assert verdicts[0] == "test"
     assert set(verdicts) == {"test", "check", "quote", "watch", "unknown", "reject", "stop"}
     assert all("示例" in report["name"] for report in document["reports"])
+    heard = {report["product_id"]: report["sentiment"] for report in document["reports"]}
+    assert heard["B0DEMO0001"]["rivals"]["complaints"][0]["topic"] == "colour"
+    assert (heard["B0DEMO0012"]["review_count"], len(heard["B0DEMO0012"]["hazards"]) > 0) == (40, True)
     assert not (tmp_path / "home").exists()
     assert "紧急重评" in cli("demo", "shown").stdout
 

@@ -56,6 +56,9 @@ def write_sample(folder: Path, now: datetime, language: Language) -> None:
             )
         if offers := product.get("offers"):
             _write_records(folder / product["asin"] / "Shopee竞品-示例.csv", list(_offers(offers, chance)))
+        for key, name in (("reviews", "Shopee本店评价"), ("rivals_reviews", "Shopee竞品评价")):
+            if said := product.get(key):
+                _write_records(folder / product["asin"] / f"{name}-示例.csv", list(_reviews(key, said, now)))
     sold = [one for p in products if "sales" in p for one in month_of_sales(p["asin"], p["sales"], now.date(), chance)]
     _write_records(folder / "Order.all-示例.csv", [order for order, _ in sold])
     _write_records(folder / "Income.released-示例.csv", [income for _, income in sold if income])
@@ -98,6 +101,15 @@ def _notes(product: Sample, now: datetime, chance: Random) -> Iterator[Sample]:
                 "likes": int(chance.lognormvariate(3.5, 1)),
                 "text": f"{opening}{product['keyword']}，{said}。{ending}",
             }
+
+
+def _reviews(prefix: str, said: Sequence[tuple[int, int, str]], now: datetime) -> Iterator[Sample]:
+    """Each entry is a number of buyers, their stars and their words."""
+    for count, stars, text in said:
+        for index in range(count):
+            at = now - timedelta(days=1 + 20 * (index + 0.5) / count)
+            author = f"sample-{prefix}-{stars}-{count}-{index}"
+            yield {"author_username": author, "rating_star": stars, "comment": text, "ctime": int(at.timestamp())}
 
 
 def _timeline(trend: Sample, now: datetime, chance: Random) -> Iterator[Sequence[object]]:
