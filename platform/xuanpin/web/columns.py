@@ -57,7 +57,8 @@ def carried(visit: Visit, name: str, data: bytes) -> dict[str, str]:
     """The hidden fields that send this file again. One that is too large for them must be chosen again."""
     packed = b64encode(zlib.compress(data, 1)).decode() if len(data) <= _LARGEST_CARRIED else ""
     content = {"content": packed} if 0 < len(packed) <= _LONGEST_FIELD else {}
-    return {"name": name, **content, **{field: visit.typed(field) for field in ("product", "group")}}
+    owner = {field: visit.typed(field) for field in ("product", "group") if visit.typed(field)}
+    return {"name": name, **content, **owner}
 
 
 def columns_page(visit: Visit) -> Response:
