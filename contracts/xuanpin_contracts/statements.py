@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cache
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.money import Money
@@ -63,7 +63,7 @@ class StatementRow(Contract):
     @classmethod
     def lean(cls, **every_field: Any) -> Self:
         """For a reader, which has checked the values. A file's rows then share one set of field names."""
-        return cls.model_construct(_field_names(cls), **every_field)
+        return cast(Self, cls.model_construct(_field_names(cls), **every_field))
 
 
 @cache
@@ -126,7 +126,7 @@ class AdSpend(StatementRow):
 
     @property
     def title(self) -> str | None:
-        return self.goods and (self.goods.title or self.goods.listing)
+        return (self.goods.title or self.goods.listing) if self.goods else None
 
     @property
     def spend(self) -> Money:

@@ -122,7 +122,7 @@ def _name_goods(shop: _Shop, known_as: Mapping[str, list[Goods]]) -> None:
         days = shop.accounts.pop((holder, goods))
         for tally in days.values():
             if tally["guessed"] == tally["units"] and prices[known]:
-                more = Decimal(max(round(tally["value"] / prices[known]) - tally["units"], 0))
+                more = max(round(tally["value"] / prices[known]) - tally["units"], ZERO)
                 tally.add({"units": more, "settled": more, "guessed": more})
         skus, parents = {g.sku for g in known_as[known]}, {g.parent_sku for g in known_as[known]}
         sku, parent = (names.pop() if len(names) == 1 else "" for names in (skus, parents))

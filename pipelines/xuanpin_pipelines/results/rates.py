@@ -67,12 +67,12 @@ def learned_rates(sales: Sales, cards: Mapping[str, Card], policy: ProfitPolicy)
 def _for_the_shop(name: str, rates: Rates, card: Card, policy: ProfitPolicy) -> OwnRates:
     """Its fees hold for any product. Its other rates depend on the goods, so they count only when they are worse."""
     usual = {
-        "vouchers": 0,
-        "affiliates": card.affiliate_rate,
+        "vouchers": 0.0,
+        "affiliates": float(card.affiliate_rate),
         "ads": policy.ad_rate,
         "lost_orders": policy.lost_order_rate,
     }
-    worse = {field: rate for field, rate in rates._asdict().items() if field in usual and rate > float(usual[field])}
+    worse = {field: rate for field, rate in rates._asdict().items() if field in usual and rate > usual[field]}
     return OwnRates(card=name, basis="measured", fees=_fees(rates, card), **worse)
 
 

@@ -241,8 +241,8 @@ def _result_rows(report: Report, words: Words) -> Iterator[list[Value]]:
             _amount(result.net_profit),
             result.margin,
             result.reorder_units,
-            result.reorder_by and str(result.reorder_by),
+            str(result.reorder_by) if result.reorder_by else None,
             _amount(result.reprice_to),
             " ".join(map(words, result.reasons)),
-            result.miss and words(result.miss),
+            words(result.miss) if result.miss else None,
         ]

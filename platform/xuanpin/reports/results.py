@@ -38,7 +38,7 @@ def read_results(ctx: AppContext, product_id: str | None = None) -> Results:
 
 def _of_product(ctx: AppContext, product_id: str) -> tuple[Result, ...]:
     _, crisis, stages = take_snapshot(ctx, product_id)
-    return replace(stages, adjustment=crisis and judged(ctx, stages, crisis)).without_a_crew().results
+    return replace(stages, adjustment=judged(ctx, stages, crisis) if crisis else None).without_a_crew().results
 
 
 def _unassigned(accounts: Iterable[Account], shops: dict[str, ShopBook]) -> list[Unassigned]:

@@ -27,7 +27,7 @@ from xuanpin_pipelines.files.tables.rows import Row, Table
 _SOLD_ITEM = re.compile(r"(\d{6,30}) ?\* ?(\d{1,6})")
 _NO_AMOUNT = re.compile(r"\b(code|kode|rate)\b|^mã voucher|^โค้ดส่วนลด$|优惠码|^$", re.IGNORECASE)
 _PART_OF_A_FEE = re.compile(r"before|sebelum|\bpit\b|income tax|dari belanja iklan|税前|所得税|PIT", re.IGNORECASE)
-_line = lru_cache(maxsize=2**16)(Line)
+_line = lru_cache(maxsize=2**14)(Line)
 
 
 class Column(NamedTuple):
