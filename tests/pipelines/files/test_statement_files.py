@@ -195,6 +195,18 @@ def test_tiktoks_orders_skip_the_descriptions_and_read_days_that_lie_together(ti
     assert (faults(reading), row.ordered_on, row.worth) == ([], first, money("600 THB"))
 
 
+@pytest.mark.parametrize("order_id", ["1001234567", "1001234567.0", "1,001,234,567", "1 001 234 567"])
+def test_an_order_number_that_a_spreadsheet_formatted_is_the_same_order(order_id):
+    head = "Transaction Date;Fee Name;Lazada SKU;Amount;Order No.\n"
+    entry = only(f"{head}2026-06-14;Item Price Credit;49_MY-29;3.4E+02;{order_id}\n")
+    assert (entry.order_id, entry.amount) == ("1001234567", 340)
+
+
+def test_a_lone_day_that_reads_both_ways_is_refused():
+    with pytest.raises(BadInput, match="month"):
+        read("Transaction Date,Fee Name,Lazada SKU,Amount,Order No.\n06/08/2026,Commission,49_MY-29,-3,1001\n")
+
+
 def test_a_cell_that_cannot_be_read_is_never_quoted():
     head = "Order ID,Order Status,Order Creation Date,SKU Reference No.,Quantity\n"
     reading = read(head + "26A1,Completed,2026-07-07,T1,1\n26A2,Completed,12 Buyer Road,T1,+66 81 234 5678\n")

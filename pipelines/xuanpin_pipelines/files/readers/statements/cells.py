@@ -36,6 +36,7 @@ _PLAIN = re.compile(r"-?\d{1,15}(\.\d\d?)?")
 _SIGN = r"[A-Z]{3}|Rp\.?|RM|S?\$|[₱฿₫đ]"
 _SIGNED = re.compile(rf" ?(?:{_SIGN}) ?")
 _SIGN_IN_HEADER = re.compile(rf"\(({_SIGN})\)")
+_AS_A_NUMBER = re.compile(r"(\d+|\d{1,3}(?:[,. ]\d{3})+)(?:[.,]00?)?")  # An id that a spreadsheet has formatted.
 _CLOCK = re.compile(r"[ T]\d\d?:\d\d(:\d\d)?( ?[AP]M)?$")
 _COUNTRIES = {
     "THB": "th|thailand|ไทย|ประเทศไทย|泰国",
@@ -93,13 +94,13 @@ class Export:
             return (cell for h in table.headings.get(name, ()) for cell in islice(table.column(h.index), 50))
 
         yield from map(currency_named, column("currency"))
-        yield from (currency_named(sign) for header in table.headers for sign in _SIGN_IN_HEADER.findall(header))
+        yield from (currency_named(sign) for header in table.headers for sign in _SIGN_IN_HEADER.findall(tidy(header)))
         yield from (_country(code) for cell in column("listing") for code in re.findall(r"\d_([A-Z]{2})-\d", cell))
+        yield from map(_country, column("country"))
         yield from (currency_named(sign) for cell in (*column("price"), *column("total")) for sign in _signs(cell))
         yield from (
             currency_named(cell) for cells in self.outside_tables() for cell in cells if _SIGNED.fullmatch(cell)
         )
-        yield from map(_country, column("country"))
         yield from map(_country, re.findall(r"Shopee (Vi[eệ]t ?[Nn]am|\w+)", table.title))
         headers = " ".join(table.headers).lower()
         yield from (code for code, letters in _LANGUAGES.items() if re.search(letters, headers))
@@ -126,7 +127,7 @@ def parse_amount(text: str, mark: Callable[[], str | None] = lambda: None) -> De
     if _PLAIN.fullmatch(text):
         return Decimal(text)
     figure = _SIGNED.sub("", tidy(text))
-    if re.search("[a-zA-Z]", figure):
+    if re.search(r"[a-z](?![+-]?\d)", figure.lower()):
         raise unreadable(text, "read.number")
     return parse_number(figure, mark() or ("," if "." in figure else "."))
 
@@ -174,6 +175,8 @@ class Cells:
     def id(self, row: Row, field: str) -> str:
         """Exports write 0 or a slash where there is none."""
         found = self._read(row, self.heading(field), identifier)
+        if found and (number := _AS_A_NUMBER.fullmatch(found)):
+            found = re.sub(r"\D", "", number[1])
         return "" if found in (None, "0") else str(found)
 
     def day(self, row: Row, field: str) -> date | None:
@@ -182,9 +185,13 @@ class Cells:
             return None
         key = (heading.index, _CLOCK.sub("", row.cell(heading)))
         if self._days.get(key) is None:
-            order = self.table.judge(heading, _date_order)
-            self._days[key] = self._read(row, heading, lambda text: parse_time(text, "UTC", order).date())
+            self._days[key] = self._read(row, heading, lambda text: parse_time(text, "UTC", self._order).date())
         return self._days[key]
+
+    @cached_property
+    def _order(self) -> str | None:
+        dated = filter(None, map(self.heading, ("ordered", "settled", "day")))
+        return _date_order(cell.strip() for heading in dated for cell in self.table.column(heading.index))
 
     def goods(self, row: Row) -> Goods:
         names = tuple(row.text(field) for field in ("sku", "parent_sku", "listing", "goods"))
@@ -199,7 +206,8 @@ class Cells:
             return parse(text)
         except BadInput as error:
             cause = error.remark.params.get("fault", error.remark)
-            row.faults.append(remark("read.in_column", column=shorten(heading.text), cause=cause))
+            if (fault := remark("read.in_column", column=shorten(heading.text), cause=cause)) not in row.faults:
+                row.faults.append(fault)
             return None
 
 
@@ -208,8 +216,8 @@ def name_of(text: str) -> str:
 
 
 def _date_order(cells: Iterator[str]) -> str | None:
-    """Where every date reads both ways, an export's days lie close together, and only a 12-hour clock is American."""
-    written = [cell.strip() for cell in cells if cell[:1].isdigit()]
+    """Where every date reads both ways, an export's days lie close together. TikTok's 12-hour clock is American."""
+    written = [cell for cell in cells if cell[:1].isdigit()]
     days = {_CLOCK.sub("", cell) for cell in written}
     if order := date_order(days):
         return order
@@ -221,5 +229,6 @@ def _date_order(cells: Iterator[str]) -> str | None:
                 read.append(parse_time(text, "UTC", order).toordinal())
         return max(read, default=0) - min(read, default=0)
 
-    american = any(cell.endswith(("AM", "PM")) for cell in written)
-    return min(("mdy", "dmy") if american else ("dmy", "mdy"), key=span)
+    if span("dmy") != span("mdy"):
+        return min(("dmy", "mdy"), key=span)
+    return "mdy" if any(cell.endswith(("AM", "PM")) for cell in written) else None
