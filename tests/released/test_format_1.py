@@ -13,6 +13,11 @@ from job_cases import idle, jobs
 from servers import until
 from shops import cli, cli_json, evidence_of
 from xuanpin.crises.service import list_crises
+from xuanpin.evidence.browse import list_files
+from xuanpin.evidence.delivery import Owner
+from xuanpin.evidence.filing import give_file, remove_file
+from xuanpin.evidence.past import read_history
+from xuanpin.evidence.undoing import take_back
 from xuanpin.infra.context import AppContext
 from xuanpin.locales.words import Words
 from xuanpin.ops.sources import source_states
@@ -83,3 +88,25 @@ def test_its_backup_restores_whole(each_database):
     assert cli("restore", STORED / "backup.zip").exit_code == 0
     with closing(AppContext.open()) as shop:
         assert_whole(shop)
+
+
+def test_its_files_can_be_listed_moved_and_removed_and_that_undone(each_database):
+    assert cli("restore", STORED / "backup.zip").exit_code == 0
+    with closing(AppContext.open()) as shop:
+        ids, files = product_ids(shop), list_files(shop)
+
+        def evidence():
+            return {one: (get_product(shop, one).fields, evidence_of(shop, one)) for one in product_ids(shop)}
+
+        first = evidence()
+        offers = next(file for file in files if file.kind == "offers" and set(file.owners) & set(ids))
+        (owner,), other = offers.owners, next(one for one in ids if not first[one][1].offers)
+        give_file(shop, offers.id, Owner(product=other))
+        assert len(evidence_of(shop, other).offers) == offers.records
+        assert len(evidence_of(shop, owner).offers) == len(first[owner][1].offers) - offers.records
+        for file in list_files(shop, automatic=True):
+            remove_file(shop, file.id)
+        assert product_ids(shop) == []
+        for item in read_history(shop, limit=1000):
+            take_back(shop, item.id)
+        assert evidence() == first

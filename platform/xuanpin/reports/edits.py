@@ -15,7 +15,7 @@ from xuanpin.products import store as products
 from xuanpin.reports import store as reports
 from xuanpin.reports.update import current_report, update_report
 from xuanpin_contracts.base import remark
-from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.errors import BadInput, Stale
 from xuanpin_contracts.evidence import Label
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.report import Report
@@ -54,7 +54,7 @@ def _refuse_clashes(stored: Candidate, edited: Candidate, shown: Mapping[str, st
         # A form may give a list's items in another order.
         if now[column] != typed[column] and set(now[column].split("; ")) != set(seen[column].split("; "))
     ]:
-        raise BadInput("error.several", causes=clashes)
+        raise Stale("error.several", causes=clashes)
 
 
 def correct_label(ctx: AppContext, product_id: str, note_id: str, label: Label) -> Report:

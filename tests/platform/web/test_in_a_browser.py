@@ -8,7 +8,9 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from servers import Server
-from shops import CUP, MAT, note_rows, write_table
+from shops import CUP, MAT, give, note_rows, rivals, write_table
+from xuanpin.evidence.browse import list_files
+from xuanpin.reports.update import current_report
 
 pytestmark = pytest.mark.slow
 
@@ -180,3 +182,40 @@ def test_a_seller_goes_from_a_name_to_an_order_and_takes_each_mistake_back(brows
 
     assert list(openpyxl.load_workbook("purchase.xlsx")["张姐"].values)[1][:5] == (name, name, 60, 12.5, 750)
     assert errors == []
+
+
+def test_on_a_phone_a_file_is_moved_removed_and_brought_back(shop, browser):
+    give(shop, "sheet.csv", [CUP, MAT])
+    current_report(shop, "CUP-1")
+    give(shop, "offers.csv", rivals(), product="CUP-1")
+    page = browser.new_page(viewport={"width": 360, "height": 740})
+    page.set_default_timeout(PATIENCE_MS)
+
+    def off_screen():
+        return page.locator("nav a, .dropdown[open] a, main button").evaluate_all(
+            "all => all.filter(one => { const box = one.getBoundingClientRect();"
+            " return box.left < 0 || box.right > 360 }).map(one => one.textContent)"
+        )
+
+    with Server() as server:
+        page.goto(f"{server.url}/sign-in?lang=en")
+        page.locator("[name=key]").fill(server.key)
+        page.keyboard.press("Enter")
+        page.locator(".dropdown summary").click()
+        assert off_screen() == []
+        page.goto(f"{server.url}/files")
+        follow(page, "offers.csv")
+        page.wait_for_load_state()
+        page.locator("[name=product]").fill("felt")
+        expect(page.locator("#products option")).to_have_text(["Felt mat"])
+        page.locator("[name=product]").fill("Felt mat")
+        press(page, "Move")
+        expect(page.locator("header .aside")).to_contain_text("Belongs to MAT-1")
+        press(page, "Remove this file")
+        expect(page.locator(".history .name").first).to_have_text("Removed offers.csv")
+        page.get_by_role("button", name="Undo").first.click()
+        expect(page.get_by_role("status")).to_have_text("Undone.")
+        assert [file.owners for file in list_files(shop)] == [("MAT-1",), ()]
+        page.goto(f"{server.url}/history/MAT-1")
+        assert off_screen() == []
+        page.screenshot(path="/tmp/h_phone.png", full_page=True)

@@ -1,4 +1,6 @@
+import csv
 import io
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import openpyxl
@@ -254,3 +256,36 @@ def test_an_upload_over_the_limit_names_the_limit_and_leads_back_to_the_form(sel
     answer = seller.post("/data", files={"files": ("big.csv", b"sku")}, headers=too_long)
     assert answer.status_code == 413 and "100 MB" in texts(answer, "[role=alert]")[0]
     assert texts(answer, 'main a[href="/data"]') == ["Back to the upload"]
+
+
+def test_two_people_edit_one_product_at_once_by_page_and_by_sheet(each_database, shop, seller):
+    stock(shop, CUP)
+    shown = form(seller.get("/products/CUP-1"), "#figures")
+    (row,) = csv.DictReader(io.StringIO(seller.get("/downloads/candidates.csv").content.decode("utf-8-sig")))
+    with ThreadPoolExecutor() as pool:
+        by_page = pool.submit(seller.post, "/products/CUP-1", data=shown | {"cost": "36"})
+        by_sheet = pool.submit(upload, seller, "mine.csv", [row | {"stock": 77}])
+    assert (by_page.result().status_code, texts(by_sheet.result(), "#imported .tag")) == (200, ["Imported"])
+    sheet = get_product(shop, "CUP-1").sheet
+    assert (str(sheet.cost), sheet.stock) == ("36 CNY", 77)
+
+
+def test_a_form_that_was_overtaken_shows_both_values_and_saves_at_the_second_try(shop, seller):
+    stock(shop, CUP)
+    shown = form(seller.get("/products/CUP-1"), "#figures")
+    edit_product(shop, "CUP-1", {"cost": "36"})
+    refused = seller.post("/products/CUP-1", data=shown | {"cost": "40"})
+    assert "36 CNY while you were typing 40 CNY" in texts(refused, "[role=alert]")[0]
+    seller.post("/products/CUP-1", data=form(refused, "#figures"))
+    assert str(get_product(shop, "CUP-1").sheet.cost) == "40 CNY"
+
+
+def test_a_product_has_one_rank_whatever_the_filter_or_order(shop, seller):
+    stock(shop, CUP, MAT | {"cost": 500})
+    assert [texts(seller.get(f"/?{query}"), "td.rank") for query in ("q=felt", "verdict=reject")] == [["2"], ["2"]]
+
+
+def test_a_refused_upload_gives_all_its_causes_at_once(shop, seller):
+    fields = {"product": "CUP-9", "group": "nothing", "currency": "XYZ1", "encoding": "klingon"}
+    (causes,) = texts(seller.post("/data", files={"files": ("empty.csv", b"")}, data=fields), "[role=alert]")
+    assert all(cause in causes for cause in (*fields.values(), "empty.csv"))
