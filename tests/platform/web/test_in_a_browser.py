@@ -218,4 +218,3 @@ def test_on_a_phone_a_file_is_moved_removed_and_brought_back(shop, browser):
         assert [file.owners for file in list_files(shop)] == [("MAT-1",), ()]
         page.goto(f"{server.url}/history/MAT-1")
         assert off_screen() == []
-        page.screenshot(path="/tmp/h_phone.png", full_page=True)
