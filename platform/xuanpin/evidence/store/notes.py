@@ -16,6 +16,7 @@ from sqlalchemy import (
     case,
     cast,
     delete,
+    exists,
     func,
     literal,
     select,
@@ -231,19 +232,14 @@ def cover(connection: Connection, tag: str, span: Span) -> None:
 def covered(connection: Connection, product_id: str, since: datetime) -> list[Span]:
     """The spans, which may overlap, of the product's polls and pushes, and of each import with a note of its own."""
     own = (product_tags.c.product_id == product_id) & (product_tags.c.scope == "product")
-    its_notes = serving(own)
-    its_imports = (
-        select(literal(tags.IMPORT) + cast(imports.c.id, Text))
-        .join_from(its_notes, _notes, _notes.c.note_key == its_notes.c.note_key)
-        .join(holdings, holdings.c.record_id == _notes.c.id)
-        .join(imports, imports.c.id == holdings.c.import_id)
-        .where(LIVE)
+    # As joins, SQLite would start from the live imports, and read every note in the shop.
+    its_sightings = select(_notes.c.id).where(_notes.c.note_key.in_(select(serving(own).c.note_key)))
+    its_imports = select(literal(tags.IMPORT) + cast(holdings.c.import_id, Text)).where(
+        holdings.c.record_id.in_(its_sightings), exists().where(imports.c.id == holdings.c.import_id, LIVE)
     )
-    its_pushes = (
-        select(literal(tags.FILE) + cast(imports.c.file_id, Text))
-        .join_from(product_tags, file_tags, product_tags.c.tag == file_tags.c.tag)
-        .join(imports, imports.c.file_id == file_tags.c.file_id)
-        .where(own, LIVE)
+    its_pushes = select(literal(tags.FILE) + cast(file_tags.c.file_id, Text)).where(
+        file_tags.c.tag.in_(select(product_tags.c.tag).where(own)),
+        exists().where(imports.c.file_id == file_tags.c.file_id, LIVE),
     )
     its_tags = union(select(product_tags.c.tag).where(own), its_imports, its_pushes)
     rows = connection.execute(select(coverage).where(coverage.c.tag.in_(its_tags), coverage.c.ends_at >= since))
