@@ -86,8 +86,8 @@ def _changed(change: Change) -> list[Changed]:
         was, now = ("dismissed" if side["dismissed"] else "warned" for side in (before, after))
         return [one("hazard", was, now, "state")]
     if subject == "file":
-        was, now = (", ".join(owner_names(side["owner"])) or None for side in (before, after))
-        return [one("owner", was, now)] if was != now else []
+        old, new = (", ".join(owner_names(side["owner"])) or None for side in (before, after))
+        return [one("owner", old, new)] if old != new else []
     if subject == "sku":
         return [one("owner", before["product"], after["product"])]
     if subject == "import":
@@ -97,7 +97,8 @@ def _changed(change: Change) -> list[Changed]:
         one(field, _state(before[field]), _state(after[field]), "state")
         if field in ("standing", "watched")
         else one(field, shown(field, before[field]), shown(field, after[field]))
-        for field in after
+        for field in products.blank(name).fields
+        if field in after
     ]
 
 

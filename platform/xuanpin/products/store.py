@@ -64,7 +64,7 @@ _MARK_CURRENT = (
 def find(connection: Connection, product_id: str, *, lock: bool = False) -> Product | None:
     """With `lock`, others wait to change the product or its reports until this transaction ends."""
     row = connection.execute(_BY_ID_LOCKED if lock else _BY_ID, {"id": product_id}).first()
-    return row and _product(row)
+    return _product(row) if row else None
 
 
 def find_all(connection: Connection, product_ids: Collection[str], *, lock: bool = False) -> dict[str, Product]:

@@ -17,6 +17,7 @@ from xuanpin_contracts.base import Language
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.profit import Profit
 from xuanpin_contracts.report import Report
+from xuanpin_pipelines.report.ranking import family, ranking_row
 
 Value = str | Tag | int | float | Decimal | None
 ROWS_A_SHEET = 1_048_575
@@ -99,7 +100,9 @@ def workbook(stream: IO[bytes], reports: Iterable[Report], language: Language, t
     with Workbook(stream, {"constant_memory": True}) as book:
         sheets = [Sheet(book, words(f"sheet.{name}"), columns, words) for name, columns in SHEETS.items()]
         ranking, markets, cost_lines, complaints, results = sheets
-        for rank, report in enumerate(reports, 1):
+        ranks: dict[tuple[str, str], int] = {}
+        for report in reports:
+            rank = ranks.setdefault(family(ranking_row(report)), len(ranks) + 1)  # As on the page, variants share one.
             ranking.add(report, [_ranking_row(rank, report, words)])
             markets.add(report, (_market_row(report, market, words) for market in report.markets))
             cost_lines.add(report, _cost_rows(report, words))

@@ -80,7 +80,14 @@ def test_every_link_works_and_strangers_text_stays_text_on_every_page(shop, sell
             waiting |= {link for link in links if link.startswith("/")} - seen
 
     kinds = {"", "products", "notes", "versions", "report-crisis", "crises", "data", "files", "runs", "schedules"}
-    assert {page.url.path.split("/")[1] for page in pages} == kinds | {"history", "results", "rates", "sourcing", "plan", "status"}
+    assert {page.url.path.split("/")[1] for page in pages} == kinds | {
+        "history",
+        "results",
+        "rates",
+        "sourcing",
+        "plan",
+        "status",
+    }
     for page in pages:
         assert not LexborHTMLParser(page.text).css("img, i, [onerror], [style], script:not([src])"), page.url
         assert "script-src 'self'" in page.headers["content-security-policy"]

@@ -25,7 +25,7 @@ def upgrade() -> None:
 
 
 def _table(name: str, *columns: sa.Column[object], key: tuple[str, ...], **options: bool) -> None:
-    op.create_table(name, *columns, sa.PrimaryKeyConstraint(*key, name=f"{name}_pk"), **options)  # type: ignore[arg-type]
+    op.create_table(name, *columns, sa.PrimaryKeyConstraint(*key, name=f"{name}_pk"), **options)
 
 
 def _column(name: str, kind: object, refers: str | None = None) -> sa.Column[object]:
