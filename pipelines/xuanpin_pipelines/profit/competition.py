@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
+from itertools import accumulate, pairwise
 from statistics import median, median_high, quantiles
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from xuanpin_contracts.money import MARKET_CURRENCY, Money
 from xuanpin_pipelines.profit.accessories import accessory_kinds, own_kinds
 from xuanpin_pipelines.profit.calculator import round_to
 from xuanpin_pipelines.profit.cards import smallest_unit
-from xuanpin_pipelines.profit.local_sales import Captures, local_sales
+from xuanpin_pipelines.profit.local_sales import SELLING_RANGE, Captures, local_sales
 from xuanpin_pipelines.profit.titles import holds_name
 
 MIN_SELLING_OFFERS = 10
@@ -26,6 +27,7 @@ ACCESSORY_FACTOR = 3
 OUTLIER_FACTOR = 4
 MAX_OUTLIER_SHARE = 1 / 3
 WIDE_SPREAD = 3
+SPLIT_FACTOR = 2
 CROWDED_OUT = 0.7
 
 Identity = tuple[str, str | None]
@@ -52,7 +54,7 @@ def survey_market(market: Market, offers: Sequence[Sourced[Offer]], names: list[
     matching = _without_outliers(named)
     low, middle, high = _quartiles(matching, currency)
     unsound = _unsound(market, len(matching), len(named) - len(matching), current[-1].observed_at, today)
-    doubt = unsound or _too_few(market, matching)
+    doubt = unsound or _too_few(market, matching) or _split(market, matching)
     counted = {id(offer) for offer in matching if offer.sold is not None}
     captures: list[Captures] = [
         [*earlier.get(_identity(offer), ()), offer] for offer in current if id(offer.record) in counted
@@ -175,6 +177,16 @@ def _too_few(market: Market, offers: list[Offer]) -> Remark | None:
         return remark("profit.offers_few", market=market, count=len(selling), needed=needed)
     if len(shops) + unnamed < MIN_SHOPS:
         return remark("profit.offers_few_shops", market=market, count=len(shops), needed=MIN_SHOPS)
+    return None
+
+
+def _split(market: Market, offers: list[Offer]) -> Remark | None:
+    """A gap within the range that sells parts two kinds of goods, and a few sales would tip the median across it."""
+    selling = sorted((offer for offer in offers if offer.sold), key=lambda offer: offer.price.amount)
+    *below, total = accumulate(offer.sold or 0 for offer in selling)
+    for (low, high), sold in zip(pairwise(offer.price for offer in selling), below, strict=True):
+        if high.amount >= SPLIT_FACTOR * low.amount and SELLING_RANGE[0] <= sold / total < SELLING_RANGE[1]:
+            return remark("profit.offers_split", market=market, low=low, high=high)
     return None
 
 

@@ -39,3 +39,13 @@ class GateRules(Contract):
     rules: tuple[GoodsRule, ...] = ()
     parcels: dict[Market, ParcelLimit] = Field(default_factory=dict)
     title_words: dict[str, tuple[str, ...]] = Field(default_factory=dict, description="More words for a kind of goods")
+
+    def over(self, bundled: "GateRules") -> "GateRules":
+        """A copy made before a kind of goods had rules must not let it through, so those stay in force."""
+        named = {kind for rule in self.rules for kind in rule.goods}
+        kept = (
+            rule.model_copy(update={"goods": goods, "as_of": rule.as_of or bundled.as_of})
+            for rule in bundled.rules
+            if (goods := tuple(kind for kind in rule.goods if kind not in named))
+        )
+        return self.model_copy(update={"rules": (*self.rules, *kept)})

@@ -83,13 +83,13 @@ def card_files(folder: Path) -> dict[str, Path]:
 
 
 def load_terms(home: Path) -> Terms:
-    """The bundled terms. A file in `home` replaces the bundled one; its rates, only those listed."""
+    """The bundled terms. A file in `home` replaces the bundled one; its rates and gates, only for what they list."""
     rates = read_toml(BUNDLED / RATES_FILE, DatedRates)
     own_rates = home / RATES_FILE
     gates_file, goods_file = (
         home / name if (home / name).exists() else BUNDLED / name for name in (GATES_FILE, GOODS_FILE)
     )
-    gates = read_toml(gates_file, GateRules)
+    gates = read_toml(gates_file, GateRules).over(read_toml(BUNDLED / GATES_FILE, GateRules))
     return Terms(
         cards={name: read_toml(path, Card) for name, path in (card_files(BUNDLED) | card_files(home)).items()},
         gates=gates,

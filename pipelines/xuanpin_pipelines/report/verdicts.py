@@ -108,7 +108,7 @@ def _poor_word_of_mouth(case: Case, best: Profit) -> Iterator[Remark]:
 
 
 def _thin_margin(case: Case, best: Profit) -> Iterator[Remark]:
-    if shortfall := _shortfall(case, best):
+    if (shortfall := _shortfall(case, best)) and not _turns_on_the_weight(case, best):
         yield _at_the_price_that_sells(shortfall, best)
 
 
@@ -129,6 +129,16 @@ def _shortfall(case: Case, best: Profit) -> Remark | None:
     return None
 
 
+def _turns_on_the_weight(case: Case, best: Profit) -> bool:
+    """At a real price, a shortfall smaller than the guess at freight says nothing until the parcel is weighed."""
+    if "freight" not in best.assumed or "price" in best.assumed or not _shortfall(case, best):
+        return False
+    freight = sum(line.amount.amount for line in best.lines if line.name == "freight") / best.price.amount
+    if best.net_profit_margin is None:
+        return best.max_cost_share + float(freight) >= case.policy.min_cost_share
+    return best.net_profit_margin + float(freight) >= case.policy.target_margin
+
+
 WATCH_RULES: tuple[Callable[[Case, Profit], Iterator[Remark]], ...] = (
     _open_crisis,
     _poor_results,
@@ -139,7 +149,9 @@ WATCH_RULES: tuple[Callable[[Case, Profit], Iterator[Remark]], ...] = (
 
 
 def _find_out(case: Case, best: Profit) -> Iterator[Remark]:
-    if case.cost is None:
+    if _turns_on_the_weight(case, best):
+        yield remark("reason.weigh_first")
+    elif case.cost is None:
         yield remark("reason.ask_supplier" if best.firm_ceiling else "reason.ask_roughly", max_cost=best.max_cost)
     else:
         yield remark("reason.still_assumed", inputs=[name for name in best.assumed if name != "price"])

@@ -12,6 +12,7 @@ from xuanpin_contracts.report import Report, Verdict
 from xuanpin_pipelines.profit.gates import MERE_GAPS
 
 RISKS_UP_FRONT = 2
+LONGEST_TEST_MONTHS = 6
 
 
 def answers(report: Report, words: Words) -> list[Fact]:
@@ -130,6 +131,7 @@ def risks(report: Report, words: Words) -> Iterator[str]:
     unchecked = [gate for gate in report.gates if (gate.market, gate.status) == (best.market, "unchecked")]
     if doubts := [gate.rule for gate in unchecked if gate.detail.code not in MERE_GAPS]:
         yield words("risk.unchecked", rules=doubts)
+    yield from _overstock(report, words)
     yield from _guesses(best, words)
     if report.bad_case and quoted(best):
         for scenario in report.bad_case.scenarios:
@@ -143,6 +145,12 @@ def risks(report: Report, words: Words) -> Iterator[str]:
         yield words("risk.no_notes")
     if unchecked and not doubts:
         yield words("risk.unchecked", rules=[gate.rule for gate in unchecked])
+
+
+def _overstock(report: Report, words: Words) -> Iterator[str]:
+    order, expected = report.test_order, report.expected_units
+    if order and expected and (months := order.quantity // max(1, expected.likely)) > LONGEST_TEST_MONTHS:
+        yield words("risk.overstock", units=order.quantity, cash=order.cash_needed, months=months)
 
 
 def _guesses(best: Profit, words: Words) -> Iterator[str]:

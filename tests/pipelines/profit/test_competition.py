@@ -62,6 +62,9 @@ def test_stray_prices_are_set_aside_and_counted():
         ([offer("900 THB", shop="one shop")] * 10 + [offer("900 THB")], "offers_few_shops"),
         ([offer("900 THB", days_old=90)] * 10, "offers_old"),
         ([offer("900 THB")] * 11 + [offer("9000 THB")] * 10, "offers_mixed"),
+        ([offer("400 THB")] * 6 + [offer("900 THB")] * 5, "offers_split"),
+        ([offer("400 THB")] * 5 + [offer("900 THB")] * 6, "offers_split"),
+        ([offer("400 THB")] * 2 + [offer("900 THB")] * 10, None),
     ],
 )
 def test_the_median_is_real_only_with_enough_fresh_selling_offers(offers, doubt):

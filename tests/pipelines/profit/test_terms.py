@@ -128,3 +128,14 @@ def test_the_sellers_gate_rules_replace_the_bundled_ones(edited):
     assert not assess(cup(goods=("battery",))).barred_everywhere
     assert assess(cup(goods=("battery",)), terms=terms).barred_everywhere
     assert terms.digest != bundled().digest
+
+
+def test_a_kind_that_the_sellers_gate_rules_never_name_keeps_the_bundled_ones(tmp_path):
+    own = 'as_of = 2026-01-01\n[[rules]]\nname = "mine"\nmarkets = ["MY"]\ngoods = ["cosmetic"]\n'
+    (tmp_path / "gates.toml").write_text(own, encoding="utf-8")
+
+    def held(name):
+        return [gate.rule for gate in assess(cup(name=name), terms=load_terms(tmp_path)).gates if gate.holds]
+
+    assert held("哑光口红") == []
+    assert set(held("摩托车头盔")) == {"helmet_standard"}

@@ -5,8 +5,10 @@ import pytest
 from profit_cases import offer, sellers
 from report_cases import NOW, bundled_terms, crisis, cup, listing, money, notes, report, trend
 from xuanpin.locales.words import Words
+from xuanpin.render.answers import risks
 
 UNPRICED = cup(price_th=None)
+CHEAPER = {"offers": sellers("459 THB")}
 CASES = {
     "real and on target": ({}, "test", "sells_on_target"),
     "a stop outranks a loss": ({"product": cup(200), "adjustment": crisis()}, "stop", "stop_for_hazard"),
@@ -46,6 +48,10 @@ CASES = {
     "no quote and no room": ({"product": cup(None, price_th=money(20, "THB"))}, "watch", "no_room"),
     "an assumed price that fits the quote": ({"product": UNPRICED, "amazon": listing()}, "check", "untried_price"),
     "no weight": ({"product": cup(1, weight_g=None)}, "quote", "still_assumed"),
+    "thin only by the guess at freight": ({"product": cup(25, weight_g=None), **CHEAPER}, "quote", "weigh_first"),
+    "little room only by that guess": ({"product": cup(None, weight_g=None), **CHEAPER}, "quote", "weigh_first"),
+    "thin with no freight at all": ({"product": cup(200, weight_g=None)}, "watch", "quote_too_high"),
+    "rivals of two kinds": ({"offers": [*sellers("190 THB"), *sellers("600 THB")]}, "check", "untried_price"),
     "a stand-in commission": ({"platforms": "tiktok"}, "quote", "still_assumed"),
     "no quote, at a price that has met no market": ({"product": cup(None), "offers": ()}, "quote", "ask_roughly"),
     "a typed price alone": ({"offers": ()}, "check", "untried_price"),
@@ -134,3 +140,9 @@ def test_money_at_risk_is_in_the_currency_of_the_quote():
 )
 def test_money_at_risk_counts_only_what_is_known_and_no_loss_offsets_it(product, at_risk):
     assert report(product, adjustment=crisis()).reassessment.money_at_risk == at_risk
+
+
+@pytest.mark.parametrize(("moq", "warned"), [(10, False), (5000, True)])
+def test_a_least_order_that_would_take_years_to_sell_is_the_first_risk(moq, warned):
+    made, words = report(product=cup(moq=moq)), Words("en")
+    assert next(risks(made, words)).startswith(f"the least order of {moq:,}") == warned
