@@ -3,13 +3,12 @@
 from random import Random
 
 from in_process import cost_of
-from stock import give
-from xuanpin.evidence.ingest import Delivery, Owner, ingest
+from stock import give, give_rivals
 from xuanpin.infra.context import AppContext
 from xuanpin.plans.requests import PlanRequest
 from xuanpin.plans.service import draft_plan
-from xuanpin.reports.update import update_report
-from xuanpin_contracts.evidence import Offer, Reading
+from xuanpin.reports.saving import save
+from xuanpin.reports.update import take_snapshot
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.product import Candidate, Quote, Tier
 from xuanpin_pipelines.plan import planner
@@ -40,11 +39,9 @@ def stock_shop(home, count):
     )
     give(shop, "quotes", quotes, "price list")
     for name, cost in costs.items():
-        shelf, sold = 200 + cost * chance.uniform(16, 24), chance.randint(500, 20_000)
-        prices = (Money(amount=round(shelf * chance.uniform(0.9, 1.1)), currency="THB") for _ in range(12))
-        offers = tuple(Offer(title=f"{name} {n}", price=p, sold=sold + n, shop=str(n)) for n, p in enumerate(prices))
-        ingest(shop, Reading(kind="offers", format="made-up", records=offers), Delivery(name, name, name, Owner(name)))
-        update_report(shop, name)
+        give_rivals(shop, name, 200 + cost * chance.uniform(16, 24), chance)
+        snapshot = take_snapshot(shop, name)
+        save(shop, snapshot, snapshot.stages.without_a_crew(), None, "inputs")
 
 
 def plan(home, budget):

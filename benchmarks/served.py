@@ -20,6 +20,13 @@ from xuanpin.runs.service import get_run, start_run
 
 CRISIS = "近两小时多了127篇负面笔记，很多人说漏液、发热，还有3位万粉博主发了视频"
 CONNECTIONS = 16
+SEARCHES = (
+    {},
+    {"q": "steel cup", "sort": "margin"},
+    {"q": "model 1", "verdict": "test"},
+    {"card": "lazada-th", "sort": "monthly_sales"},
+    {"q": "lid", "verdict": "watch", "sort": "score"},
+)
 USUAL = {"heartbeat_seconds": 2, "takeover_seconds": 20}
 
 
@@ -61,6 +68,20 @@ def latest_report_rates(home, products, seconds):
             request_rate(server.port, cycle(paths[:200]), seconds),
             request_rate(server.port, iter(paths[200:]), seconds),
         )
+
+
+def ranking_page_seconds(home, views):
+    """The first view, and the 95th percentile of those that follow."""
+    with Server(home=home, **USUAL) as server, httpx.Client(base_url=server.url, trust_env=False) as browser:
+        until(lambda: "worker ready" in server.log)
+        browser.post("/sign-in", data={"key": KEY})
+        took = []
+        for number, search in zip(range(views + 1), cycle(SEARCHES)):
+            began = time.perf_counter()
+            page = browser.get("/", params=search | {"page": 1 + number % 3}, timeout=120)
+            took.append(time.perf_counter() - began)
+            assert "Travel Cup" in page.text, (search, page.status_code)
+    return took[0], quantiles(took[1:], n=20, method="inclusive")[-1]
 
 
 def serve_from_memory(port, body):

@@ -6,14 +6,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
 
-from sqlalchemy import insert, literal, select
-
-from xuanpin.evidence.ingest import Delivery, ingest
+from xuanpin.evidence.ingest import Delivery, Owner, ingest
 from xuanpin.evidence.store import files, notes, records
 from xuanpin.infra.context import AppContext
 from xuanpin.products import tags
-from xuanpin.reports import tables
-from xuanpin_contracts.evidence import Listing, Note, Reading, TrendPoint, TrendSeries
+from xuanpin_contracts.evidence import Listing, Note, Offer, Reading, TrendPoint, TrendSeries
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.product import Candidate
 from xuanpin_pipelines.sentiment.labelling import label_notes
@@ -36,21 +33,29 @@ def candidate(number):
     return Candidate(
         product_id=product_id(number),
         asin=product_id(number),
-        cost=Money(amount=8 + number % 30, currency="CNY"),
+        cost=Money(amount=8 + number * 7 % 30, currency="CNY"),
         weight_g=100 + number % 400,
-        price_th=Money(amount=299 + number % 300, currency="THB"),
+        price_th=Money(amount=299 + number * 37 % 400, currency="THB"),
         keyword=f"样品{number:06}号",
         stock=500,
         **{f"keyword_{market.lower()}": f"term {number}" for market in MARKETS},
     )
 
 
-def give(shop, kind, items, name):
-    ingest(shop, Reading(kind=kind, format="made-up", records=tuple(items)), Delivery(name, name, name))
+def give(shop, kind, items, name, *owner):
+    ingest(shop, Reading(kind=kind, format="made-up", records=tuple(items)), Delivery(name, name, name, *owner))
+
+
+def give_rivals(shop, product, shelf, chance):
+    """Twelve shops that sell within a tenth of one shelf price, in baht."""
+    sold = chance.randint(500, 20_000)
+    prices = (Money(amount=round(shelf * chance.uniform(0.9, 1.1)), currency="THB") for _ in range(12))
+    offers = (Offer(title=f"{product} {n}", price=price, sold=sold + n, shop=str(n)) for n, price in enumerate(prices))
+    give(shop, "offers", offers, f"rivals of {product}", Owner(product))
 
 
 def stock_shop(home, count):
-    """Products with a listing, three five-year weekly series and 50 labelled notes each."""
+    """Products with a listing, twelve rivals, three five-year weekly series and 50 labelled notes each."""
     shop, chance, now = AppContext.open(home), Random(0), datetime.now(UTC)
     labelled = label_notes([Note(id="0", text=text) for text in written_texts()], shop.settings)
     weeks = [now.date() - timedelta(weeks=back) for back in range(WEEKS, 0, -1)]
@@ -61,6 +66,8 @@ def stock_shop(home, count):
         give(shop, "listings", (_listing(number, chance) for number in numbers), f"listings {first}")
         series = (_series(number, market, points, chance) for number in numbers for market in MARKETS)
         give(shop, "trends", series, f"trends {first}")
+        for number in numbers:
+            give_rivals(shop, product_id(number), float(candidate(number).price_th.amount) * 1.2, chance)
         with shop.database.write() as connection:
             empty, name = Reading(kind="notes", format="made-up", records=()), f"notes {first}"
             new = files.begin(connection, empty, key=name, name=name, automatic=False, content=name, read_as="")
@@ -114,15 +121,3 @@ def write_notes_file(path, count):
             published = now - timedelta(days=chance.uniform(3, 300))
             text = f"样品{index // NOTES_EACH:06}号 {chance.choice(texts)}"
             writer.writerow([f"{chance.getrandbits(96):024x}", index, published.isoformat(timespec="seconds"), text])
-
-
-def pile_up_versions(home, total):
-    """Copies each product's first report as older history, until `total` reports are stored."""
-    shop, reports = AppContext.open(home), tables.reports
-    with shop.database.write() as connection:
-        firsts = select(reports).where(reports.c.version == 1).subquery()
-        products = len(connection.execute(select(firsts.c.product_id)).all())
-        for copy in range(1, math.ceil(total / products)):
-            older = select(firsts.c.product_id, literal(-copy), firsts.c.compressed_body)
-            connection.execute(insert(reports).from_select(list(reports.c), older))
-    shop.close()

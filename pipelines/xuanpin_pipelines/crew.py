@@ -28,6 +28,7 @@ from typing import Any, cast
 from crewai import Crew, Process, Task
 from crewai.agents.agent_builder.base_agent import BaseAgent
 from crewai.events import crewai_event_bus
+from crewai.utilities import file_store
 from pydantic import Field, PrivateAttr
 
 from xuanpin_contracts.base import Contract
@@ -44,6 +45,11 @@ Observer = Callable[[str], AbstractContextManager[object]]
 # CrewAI's own listeners only print and trace. Left on, they take ten threads and keep some crews in memory for good.
 _WITHOUT_LISTENERS = ExitStack()
 _WITHOUT_LISTENERS.enter_context(crewai_event_bus.scoped_handlers())
+
+# Without its optional cache, CrewAI's store of attachments answers None to everything, yet starts an event loop for
+# each answer, eleven times a crew. That takes a tenth of a product's CPU.
+if file_store._file_store is None:
+    file_store._run_sync = lambda coro: coro.close()  # type: ignore[assignment, return-value]
 
 
 class StageAgent(BaseAgent):

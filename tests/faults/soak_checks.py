@@ -12,7 +12,7 @@ from sqlalchemy import select
 from faults.unreliable import KINDS
 from xuanpin.infra.digest import digest
 from xuanpin.reports import tables
-from xuanpin.reports.store import unpack
+from xuanpin.reports.store import find
 from xuanpin.runs.service import Run
 from xuanpin.runs.tables import run_products
 
@@ -63,8 +63,8 @@ def counted_as_done(shop):
 def stored_reports(shop):
     versions = defaultdict(list)
     with shop.database.read() as connection:
-        for row in connection.execute(select(tables.reports).order_by(tables.reports.c.version)):
-            report = unpack(row.compressed_body)
+        for row in connection.execute(select(tables.reports).order_by(tables.reports.c.version)).all():
+            report = find(connection, row.product_id, row.version)
             findings = digest(report.model_dump_json(exclude={"version", "created_at", "changes", "usage"}))
             crisis = report.reassessment
             unnegotiated = bool(crisis and not crisis.transcript)

@@ -59,6 +59,8 @@ def judge_series(series: TrendSeries) -> Trend:
 
 def holes(series: TrendSeries) -> list[date]:
     """The days of zeros that steady interest drops into and leaps out of: Google has lost its data there."""
+    if all(point.value != 0 for point in series.points):
+        return []
     known = _complete(series)
     values, found, start = [value for _, value in known], [], 0
     for is_zero, run in groupby(values, key=lambda value: value == 0):

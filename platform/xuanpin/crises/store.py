@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import Connection, Row, delete, insert, literal, select, tuple_, update
+from sqlalchemy import Connection, Executable, Row, bindparam, delete, insert, literal, select, tuple_, update
 
 from xuanpin.crises.tables import crises, crisis_events
 from xuanpin.infra.columns import Instant
@@ -16,14 +16,17 @@ from xuanpin_contracts.handoff import autogen_to_crew, receive
 from xuanpin_contracts.money import Money
 
 _IS_OPEN = crises.c.closed_at.is_(None)
+_BY_ID = select(crises).where(crises.c.id == bindparam("id"))
+_OPEN = select(crises).where(crises.c.product_id == bindparam("id"), _IS_OPEN).order_by(crises.c.opened_at.desc())
+_EVENTS = select(crisis_events).where(crisis_events.c.crisis_id == bindparam("id")).order_by(crisis_events.c.id)
 
 
 def find(connection: Connection, crisis_id: str) -> Crisis | None:
-    return _first(connection, crises.c.id == crisis_id)
+    return _first(connection, _BY_ID, crisis_id)
 
 
 def find_open(connection: Connection, product_id: str) -> Crisis | None:
-    return _first(connection, crises.c.product_id == product_id, _IS_OPEN)
+    return _first(connection, _OPEN, product_id)
 
 
 def closed_since(connection: Connection, product_id: str, since: datetime) -> list[Crisis]:
@@ -91,14 +94,13 @@ def close(connection: Connection, crisis: Crisis, status: CrisisStatus, at: date
         products.mark_outdated(connection, [crisis.product_id])
 
 
-def _first(connection: Connection, *conditions: Any) -> Crisis | None:
-    row = connection.execute(select(crises).where(*conditions).order_by(crises.c.opened_at.desc()).limit(1)).first()
+def _first(connection: Connection, query: Executable, id_: str) -> Crisis | None:
+    row = connection.execute(query, {"id": id_}).first()
     return _crisis(connection, row) if row else None
 
 
 def _event_rows(connection: Connection, crisis_id: str) -> Sequence[Row[Any]]:
-    query = select(crisis_events).where(crisis_events.c.crisis_id == crisis_id)
-    return connection.execute(query.order_by(crisis_events.c.id)).all()
+    return connection.execute(_EVENTS, {"id": crisis_id}).all()
 
 
 def _event(row: Row[Any]) -> CrisisEvent:

@@ -4,11 +4,13 @@ import logging
 import zlib
 
 from pydantic import ValidationError
+from zstandard import ZstdError
 
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.errors import XuanpinError
 
 log = logging.getLogger(__name__)
+_NOT_TEXT = "Could not decode to UTF-8"
 
 
 def explain(error: BaseException) -> Remark:
@@ -31,4 +33,4 @@ def is_damaged_record(error: BaseException) -> bool:
     """
     if isinstance(error, ValidationError):
         return error.errors()[0]["type"] == "json_invalid"
-    return isinstance(error, zlib.error) or str(getattr(error, "orig", "")).startswith("Could not decode to UTF-8")
+    return isinstance(error, zlib.error | ZstdError) or str(getattr(error, "orig", "")).startswith(_NOT_TEXT)

@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sqlalchemy import Connection, LargeBinary, cast, delete, func, select
+from zstandard import ZstdError
 
 from xuanpin.infra.context import AppContext
 from xuanpin.products import store as products
 from xuanpin.reports import store
+from xuanpin.reports.packing import unpack
 from xuanpin.reports.tables import ranking, reports
 from xuanpin.reports.update import update_report
 from xuanpin_contracts.report import RankingRow, Report
+
+_UNREADABLE = (zlib.error, ZstdError, TypeError, ValueError)
 
 
 class Damage(NamedTuple):
@@ -25,15 +29,16 @@ def damaged_reports(ctx: AppContext) -> Iterator[Damage]:
     # As bytes, since SQLite's driver fails the whole query on one text that is not UTF-8.
     row = cast(ranking.c.body, LargeBinary) if ctx.database.is_sqlite else func.convert_to(ranking.c.body, "UTF8")
     every = select(reports, ranking.c.version, row).join(ranking, ranking.c.product_id == reports.c.product_id)
+    every, report = every.order_by(reports.c.product_id, reports.c.version), b""
     with ctx.database.read() as connection:
         for product_id, version, packed, latest, body in connection.execute(every.execution_options(yield_per=200)):
             try:
+                before, report = report, b""
+                report = unpack(packed, before)
                 if version == latest:
-                    store.unpack(packed)
+                    Report.model_validate_json(report)
                     RankingRow.model_validate_json(body)
-                else:
-                    zlib.decompress(packed)
-            except (zlib.error, TypeError, ValueError):
+            except _UNREADABLE:
                 yield Damage(product_id, version, version == latest)
 
 
@@ -56,6 +61,6 @@ def _last_sound(connection: Connection, product_id: str) -> Report | None:
     for version in range(store.newest_version(connection, product_id)[0], 0, -1):
         try:
             return store.find(connection, product_id, version)
-        except (zlib.error, TypeError, ValueError):
+        except _UNREADABLE:
             continue
     return None

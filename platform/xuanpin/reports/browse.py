@@ -1,11 +1,12 @@
 """Looking through the shop a page at a time."""
 
 import math
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from pydantic import Field
 
@@ -19,7 +20,6 @@ from xuanpin_contracts.crisis import Crisis
 from xuanpin_contracts.evidence import fold
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.report import RankingRow, Report
-from xuanpin_pipelines.files.options import MAX_PRODUCTS
 from xuanpin_pipelines.report.ranking import family
 
 SUGGESTED = 20
@@ -71,55 +71,96 @@ class Found(NamedTuple):
 
 
 class _Entry(NamedTuple):
-    body: str
-    outdated: bool
+    """What a search needs of a row."""
+
     product_id: str
+    version: int | None
     text: str
-    family: tuple[str, str]
+    brand: str
+    family: str
     verdict: str
     card: str | None
-    sort_keys: dict[str, float]
+    sort_keys: tuple[float, ...]
 
 
-def _entries(ctx: AppContext) -> list[_Entry]:
-    with ctx.database.read() as connection:
-        return [_entry(*row) for row in reports.ranked_bodies(connection, ctx.settings.excluded_brands)]
+class _Listed(NamedTuple):
+    """The active products, best first, and the rank of each family."""
+
+    entries: list[_Entry]
+    ranks: dict[str, int]
+    cards: list[str]
+
+
+class _Index:
+    """One shop's ranking in memory. Each use asks the database what has changed, and reads only those rows."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._state: object = None
+        self._known: dict[str, _Entry] = {}
+        self._listed = _Listed([], {}, [])
+
+    def current(self, ctx: AppContext) -> _Listed:
+        brands = set(map(fold, ctx.settings.excluded_brands))
+        with self._lock, ctx.database.read() as connection:
+            archived, known = reports.archived(connection), self._known
+            if self._state != (state := (reports.versions_stored(connection), archived, brands)):
+                latest = [pair for pair in reports.ranked_versions(connection) if pair[0] not in archived]
+                changed = [id_ for id_, version in latest if id_ not in known or known[id_].version != version]
+                known |= {row.product_id: _entry(row) for row in reports.rows_of(connection, changed)}
+                entries = [entry for id_, _ in latest if (entry := known.get(id_)) and entry.brand not in brands]
+                ranks = {kin: rank for rank, kin in enumerate(dict.fromkeys([e.family for e in entries]), 1)}
+                self._listed = _Listed(entries, ranks, sorted({entry.card for entry in entries if entry.card}))
+                self._state = state
+            return self._listed
+
+
+_INDEXES: WeakKeyDictionary[AppContext, _Index] = WeakKeyDictionary()
+
+
+def _listed(ctx: AppContext) -> _Listed:
+    return _INDEXES.setdefault(ctx, _Index()).current(ctx)
+
+
+def _entry(row: RankingRow) -> _Entry:
+    sort_keys = tuple(math.inf if (value := figure(row)) is None else -value for figure in SORTS.values())
+    text = fold("|".join(filter(None, (row.name, row.product_id, row.brand, row.parent_asin))))
+    kin = " ".join(family(row))
+    return _Entry(row.product_id, row.version, text, fold(row.brand or ""), kin, row.verdict, row.card, sort_keys)
+
+
+def _holding(entries: list[_Entry], words: list[str]) -> list[_Entry]:
+    for word in words:
+        entries = [entry for entry in entries if word in entry.text]
+    return entries
 
 
 def search_ranking(ctx: AppContext, search: RankingSearch, number: int | None = None, size: int = PAGE_SIZE) -> Found:
-    entries = _entries(ctx)
-    ranks = {kin: rank for rank, kin in enumerate(dict.fromkeys(entry.family for entry in entries), 1)}
-    cards = sorted({entry.card for entry in entries if entry.card})
-    has_variants = len(ranks) < len(entries)
-    wanted = [fold(word) for word in search.text.split()]
-    entries = [e for e in entries if search.card in ("", e.card) and all(word in e.text for word in wanted)]
-    verdicts = Counter(entry.verdict for entry in entries)
-    entries = [entry for entry in entries if search.verdict in ("", entry.verdict)]
+    listed = _listed(ctx)
+    entries = _holding(listed.entries, [fold(word) for word in search.text.split()])
+    if search.card:
+        entries = [entry for entry in entries if entry.card == search.card]
+    verdicts = Counter([entry.verdict for entry in entries])
+    if search.verdict:
+        entries = [entry for entry in entries if entry.verdict == search.verdict]
     if search.sort in SORTS:
-        entries.sort(key=lambda entry: entry.sort_keys[search.sort])
-    families: dict[object, list[_Entry]] = {}
-    for entry in entries:
-        families.setdefault(entry.body if search.unfolded else entry.family, []).append(entry)
+        column = list(SORTS).index(search.sort)
+        entries = sorted(entries, key=lambda entry: entry.sort_keys[column])
+    kin = [entry.product_id if search.unfolded else entry.family for entry in entries]
+    sizes = Counter(kin)
 
     def rows(start: int, stop: int) -> list[Ranked]:
+        best = dict(zip(reversed(kin), reversed(entries), strict=True))
+        shown = [(best[key], count) for key, count in islice(sizes.items(), start, stop)]
+        with ctx.database.read() as connection:
+            found = {row.product_id: row for row in reports.rows_of(connection, [e.product_id for e, _ in shown])}
         return [
-            Ranked(
-                ranks[best.family],
-                reports.row_of(best.body, best.outdated).model_copy(update={"variants": len(others)}),
-            )
-            for best, *others in islice(families.values(), start, stop)
+            Ranked(listed.ranks[entry.family], found[entry.product_id].model_copy(update={"variants": count - 1}))
+            for entry, count in shown
+            if entry.product_id in found
         ]
 
-    return Found(paged(len(families), number, rows, size), verdicts, cards, has_variants)
-
-
-@lru_cache(maxsize=MAX_PRODUCTS)
-def _entry(body: str, outdated: bool) -> _Entry:
-    """Reading every row anew would take most of a page's time, and rows seldom change."""
-    row = RankingRow.model_validate_json(body)
-    sort_keys = {name: math.inf if (value := figure(row)) is None else -value for name, figure in SORTS.items()}
-    text = fold("|".join(filter(None, (row.name, row.product_id, row.brand, row.parent_asin))))
-    return _Entry(body, outdated, row.product_id, text, family(row), row.verdict, row.card, sort_keys)
+    return Found(paged(len(sizes), number, rows, size), verdicts, listed.cards, len(listed.ranks) < len(listed.entries))
 
 
 def find_products(ctx: AppContext, text: str) -> list[Named]:
@@ -127,7 +168,7 @@ def find_products(ctx: AppContext, text: str) -> list[Named]:
     words = [fold(word) for word in text.split()[:SUGGESTED]]
     with ctx.database.read() as connection:
         own = products.named_like(connection, words, SUGGESTED)
-    titled = (entry.product_id for entry in _entries(ctx) if all(word in entry.text for word in words))
+    titled = (entry.product_id for entry in _holding(_listed(ctx).entries, words))
     return [
         named(ctx, product_id) for product_id in list(dict.fromkeys([*own, *islice(titled, SUGGESTED)]))[:SUGGESTED]
     ]

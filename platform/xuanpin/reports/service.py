@@ -11,8 +11,6 @@ from xuanpin.render.markdown import ranking_markdown
 from xuanpin.render.ranking import shown_in_full
 from xuanpin.render.xlsx import workbook
 from xuanpin.reports import store as reports
-from xuanpin.reports.store import pack as pack
-from xuanpin.reports.store import unpack as unpack
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.errors import NotFound
 from xuanpin_contracts.report import RankingRow, Report

@@ -1,13 +1,15 @@
 """Report versions, and the ranking of the latest ones."""
 
-import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
+from xuanpin.infra.batches import batches
 from xuanpin.products.tables import products
+from xuanpin.reports.packing import chain_start, pack, unpack_last
 from xuanpin.reports.tables import ranking, reports
 from xuanpin_contracts.evidence import fold
 from xuanpin_contracts.product import Candidate
@@ -45,18 +47,12 @@ _NEWEST = _ROWS.with_only_columns(ranking.c.version, products.c.outdated).where(
 _LATEST = select(ranking.c.version, ranking.c.content_digest, ranking.c.inputs_digest, ranking.c.revision).where(
     ranking.c.product_id == bindparam("id")
 )
-_VERSION = select(reports.c.compressed_body).where(
-    reports.c.product_id == bindparam("id"), reports.c.version == bindparam("version")
+_CHAIN = (
+    select(reports.c.version, reports.c.compressed_body)
+    .where(reports.c.product_id == bindparam("id"), reports.c.version.between(bindparam("first"), bindparam("last")))
+    .order_by(reports.c.version)
 )
 _UPDATE = update(ranking).where(ranking.c.product_id == bindparam("id"))
-
-
-def pack(report: Report) -> bytes:
-    return zlib.compress(report.model_dump_json().encode(), 1)
-
-
-def unpack(packed: bytes) -> Report:
-    return Report.model_validate_json(zlib.decompress(packed))
 
 
 def latest(connection: Connection, product_id: str) -> Latest | None:
@@ -65,15 +61,23 @@ def latest(connection: Connection, product_id: str) -> Latest | None:
 
 
 def find(connection: Connection, product_id: str, version: int) -> Report | None:
-    packed = connection.scalar(_VERSION, {"id": product_id, "version": version}) if 0 < version < 2**31 else None
-    return unpack(packed) if packed else None
+    body = _body(connection, product_id, version) if 0 < version < 2**31 else None
+    return Report.model_validate_json(body) if body else None
+
+
+def _body(connection: Connection, product_id: str, version: int) -> bytes:
+    rows = connection.execute(_CHAIN, {"id": product_id, "first": chain_start(version), "last": version}).all()
+    return unpack_last([packed for _, packed in rows]) if rows and rows[-1].version == version else b""
 
 
 def add(connection: Connection, report: Report, state: Latest) -> None:
     """The product must be locked."""
     row = ranking_row(report)
+    alone = chain_start(state.version) == state.version
+    before = b"" if alone else _body(connection, report.product_id, state.version - 1)
+    packed = pack(report.model_dump_json().encode(), before)
     connection.execute(
-        insert(reports), {"product_id": report.product_id, "version": report.version, "compressed_body": pack(report)}
+        insert(reports), {"product_id": report.product_id, "version": report.version, "compressed_body": packed}
     )
     values = vars(state) | {
         "rank_key": rank_key(row),
@@ -129,10 +133,26 @@ def on_shelf(connection: Connection, shelf: Shelf, skip: int, limit: int) -> lis
     ]
 
 
-def ranked_bodies(connection: Connection, without_brands: Collection[str]) -> Sequence[tuple[str, bool]]:
-    """The JSON of the active products' rows, best first, each with whether it is outdated."""
-    shown = _ON_SHELF["active"] & ranking.c.brand.not_in([fold(brand) for brand in without_brands])
-    return connection.execute(_ROWS.where(shown).order_by(ranking.c.rank_key)).all()
+def versions_stored(connection: Connection) -> int:
+    """It grows with every change to the ranking's rows."""
+    return connection.scalar(select(func.sum(ranking.c.version))) or 0
+
+
+def ranked_versions(connection: Connection) -> Sequence[tuple[str, int]]:
+    """Each product's latest version, best first. Archived products are among them."""
+    found = connection.execute(select(ranking.c.rank_key, ranking.c.product_id, ranking.c.version)).all()
+    # By the index, the database would visit these wide rows in random order.
+    return [(product_id, version) for _, product_id, version in sorted(found, key=itemgetter(0))]
+
+
+def archived(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(products.c.id).where(products.c.archived)))
+
+
+def rows_of(connection: Connection, product_ids: Iterable[str]) -> Iterator[RankingRow]:
+    """In no particular order."""
+    for some in batches(product_ids):
+        yield from (row_of(*row) for row in connection.execute(_ROWS.where(ranking.c.product_id.in_(some))).all())
 
 
 def find_row(connection: Connection, product_id: str) -> RankingRow | None:
