@@ -56,9 +56,9 @@ def owners(connection: Connection, *where: ColumnElement[bool]) -> dict[Key, str
     return found
 
 
-def sellers_on(connection: Connection, platform: str) -> set[str]:
-    """The products that the platform's shops sell."""
-    return set(owners(connection, account_tags.c.shop.startswith(platform)).values())
+def sellers_on(connection: Connection, shop: str) -> set[str]:
+    """The products that a shop sells or, given only a platform, that any of its shops do."""
+    return set(owners(connection, account_tags.c.shop.startswith(shop)).values())
 
 
 def owners_by_name(connection: Connection, names: Sequence[str] | Select[str]) -> dict[Key, str]:

@@ -135,6 +135,7 @@ def test_a_shop_with_no_rate_card_gets_its_results(stocked):
     orders, income = month("CUP-1", price=150_000, fee=30_000, freight=0, sign="Rp")
     give(stocked, "orders.csv", [row | {"Country": "ID"} for row in orders])
     give(stocked, "income.csv", income)
+    assert give(stocked, "thai.csv", [income_row("26THAI")]).products == []
     item = result(stocked)
     assert (item.shop, item.payout, item.decision, item.miss) == ("shopee-id", money("7200000 IDR"), "reorder", None)
 

@@ -2,29 +2,31 @@
 
 from collections.abc import Collection, Iterator
 
+from pydantic_core import from_json
 from sqlalchemy import Connection, select
 
+from xuanpin.evidence.store.records import first_held
 from xuanpin.evidence.tables import LIVE, holdings, imports, record_tags, records
 from xuanpin.results.service import rebook
 from xuanpin.results.store import sellers_on
-from xuanpin_contracts.statements import STATEMENT_ROWS, StatementRow
+from xuanpin_contracts.statements import STATEMENT_ROWS, StatementRow, shop_name
 
 IS_STATEMENT = imports.c.kind.in_(STATEMENT_ROWS)
 
 
-def _platforms(connection: Connection, import_ids: Collection[int]) -> list[str]:
-    theirs = select(imports.c.format).where(imports.c.id.in_(import_ids), IS_STATEMENT)
-    return sorted({name.partition("-")[0] for name in connection.scalars(theirs)})
-
-
 def served(connection: Connection, import_ids: Collection[int]) -> set[str]:
-    """A statement can complete any order of its platform, so it serves all that is sold there."""
-    return {seller for platform in _platforms(connection, import_ids) for seller in sellers_on(connection, platform)}
+    """A statement can complete any order of its shop, so it serves all that is sold there."""
+    found: set[str] = set()
+    for import_id in connection.scalars(select(imports.c.id).where(imports.c.id.in_(import_ids), IS_STATEMENT)).all():
+        for row in map(from_json, first_held(connection, import_id, 1)):
+            found |= sellers_on(connection, shop_name(row["platform"], row["currency"] or ""))
+    return found
 
 
 def follow(connection: Connection, import_ids: Collection[int]) -> None:
     """Brings the books up to date once these imports have come or gone."""
-    for platform in _platforms(connection, import_ids):
+    formats = connection.scalars(select(imports.c.format).where(imports.c.id.in_(import_ids), IS_STATEMENT))
+    for platform in sorted({name.partition("-")[0] for name in formats}):
         rebook(connection, platform, _by_order(connection, platform))
 
 
