@@ -22,7 +22,6 @@ TEST_PRODUCTS = {"foundation", "cleanser", "sunscreen", "sunscreen_cleanser"}
 TEST_SHARE = 0.15
 # What choices are made on. The bundled weights learn from these too.
 TRIAL_PRODUCTS = {"milktea", "drinks", "car_decal", "car_accessories", "lipstick", "lip_eye_makeup"}
-TRIAL_PRODUCTS |= {"serum_cream", "skincare"}
 TRIAL_SHARE = 0.12
 
 

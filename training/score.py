@@ -15,7 +15,7 @@ from lessons import ANNOTATED_TOPICS
 from train import Trainer, parser
 from xuanpin_pipelines.sentiment.classifier import LABELS, Classifier, bundled
 from xuanpin_pipelines.sentiment.clues import find_clues
-from xuanpin_pipelines.sentiment.hazards import hazards_in_note
+from xuanpin_pipelines.sentiment.hazards import hazards_in_note, is_sure
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Answer:
     row: Row
     label: str | None
     hazards: tuple[str, ...]
+    sure: bool
     topics: set[str]
 
 
@@ -33,6 +34,7 @@ def answers(classifier: Classifier, rows: list[Row]) -> list[Answer]:
             row,
             clues.language and opinion.label,
             tuple(hazards_in_note(clues, opinion)),
+            is_sure(clues, opinion),
             {mention.sign.name for mention in clues.complaints + opinion.blamed},
         )
         for row, clues, opinion in zip(rows, texts, classifier.judge(texts), strict=True)
@@ -98,8 +100,8 @@ def print_scores(given: list[Answer]) -> None:
         and not a.row.hazard
         and (a.row.is_xiaohongshu or a.row.source == "weibo_ewect" or a.row.label == "positive")
     ]
-    kinds = Counter(kind for answer in harmless for kind in answer.hazards)
-    print(f"\nHarmless posts and praise flagged: {_flagged(harmless)}; by kind: {dict(kinds.most_common())}")
+    kinds = Counter(kind for answer in harmless if answer.sure for kind in answer.hazards)
+    print(f"\nHarmless posts and praise flagged: {_flagged(harmless)}; surely, by kind: {dict(kinds.most_common())}")
 
 
 if __name__ == "__main__":
@@ -109,9 +111,8 @@ if __name__ == "__main__":
     everything = corpus.everything(options.chinese, options.abroad, options.exports)
     if options.trial:
         with tempfile.TemporaryDirectory() as folder:
-            Trainer([row for row in everything if row.part == "train"], options.cache).train(
-                path := Path(folder, "w.npz")
-            )
+            path = Path(folder, "weights.npz")
+            Trainer([row for row in everything if row.part == "train"], options.cache).train(path)
             print_scores(answers(Classifier(path), [row for row in everything if row.part == "trial"]))
     else:
         print_scores(answers(bundled(), [row for row in everything if row.part == "test"]))

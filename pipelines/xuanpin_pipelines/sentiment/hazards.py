@@ -11,9 +11,9 @@ from xuanpin_pipelines.sentiment.text import sentence_around
 if TYPE_CHECKING:
     from xuanpin_pipelines.sentiment.classifier import Opinion
 
-# The chances that make a hazard, chosen on the trial part to flag under 1% of harmless texts. Chinese was taught far
-# more slang and idle talk than the other languages, and the classifier is the more cautious there for it.
-NEEDED_IN_CHINESE, NEEDED_IN_A_COMPLAINT, NEEDED_OTHERWISE = 0.15, 0.4, 0.75
+# The chances that make a hazard, in a complaint and in any other text. They were chosen on the trial part. Chinese was
+# taught far more slang and idle talk than the other languages, and the classifier is the more cautious there for it.
+NEEDED_IN_CHINESE, NEEDED_ELSEWHERE = (0.15, 0.5), (0.4, 0.75)
 # Few of these stop sales, and their words (炸了, 有毒, 触电) are more often slang than not.
 GRAVE: tuple[HazardKind, ...] = ("fire", "shock", "other")
 NEEDED_IF_GRAVE = 0.7
@@ -25,8 +25,8 @@ def _by_kind(clues: Clues, mentions: list[Mention]) -> dict[HazardKind, str]:
 
 
 def _chance_needed(kind: HazardKind, clues: Clues, opinion: "Opinion") -> float:
-    in_other_languages = NEEDED_IN_A_COMPLAINT if opinion.label == "negative" else NEEDED_OTHERWISE
-    return max(NEEDED_IN_CHINESE if clues.language == "zh" else in_other_languages, NEEDED_IF_GRAVE * (kind in GRAVE))
+    in_a_complaint, otherwise = NEEDED_IN_CHINESE if clues.language == "zh" else NEEDED_ELSEWHERE
+    return max(in_a_complaint if opinion.label == "negative" else otherwise, NEEDED_IF_GRAVE * (kind in GRAVE))
 
 
 def _likeliest(clues: Clues, opinion: "Opinion") -> dict[HazardKind, str]:
@@ -40,7 +40,7 @@ def _likeliest(clues: Clues, opinion: "Opinion") -> dict[HazardKind, str]:
 def hazards_in_note(clues: Clues, opinion: "Opinion") -> dict[HazardKind, str]:
     """The seller's own words count without the classifier, which has never seen them."""
     found = _by_kind(clues, [at for at in clues.hazards if at.sign.from_user])
-    for kind, quote in _likeliest(clues, opinion).items() if opinion.hazard_chance >= NEEDED_IN_CHINESE else ():
+    for kind, quote in _likeliest(clues, opinion).items() if opinion.hazard_chance >= min(NEEDED_IN_CHINESE) else ():
         if opinion.hazard_chance >= _chance_needed(kind, clues, opinion):
             found.setdefault(kind, quote)
     return found

@@ -61,7 +61,7 @@ class Tokens:
 
 @cache
 def _thai_words() -> AhoCorasick:
-    # The Thai pieces of XLM-R's vocabulary (MIT).
+    # The Thai pieces of the word encoder's vocabulary.
     pieces = (DATA / "thai.txt").read_text(encoding="utf-8").split()
     listed = [word for word in words_of("th") if len(word) <= _LONGEST_THAI_WORD]
     return AhoCorasick(sorted({*pieces, *listed}), matchkind=MatchKind.LeftmostLongest)

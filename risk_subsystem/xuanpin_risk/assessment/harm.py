@@ -10,11 +10,11 @@ from xuanpin_contracts.sentiment import HazardKind, LabelledNote
 # talk of their skin and their sleep whatever they bought, so those kinds are mistaken the most.
 MISTAKEN: dict[HazardKind, float] = {
     "reaction": 0.003,
-    "illness": 0.003,
-    "spoilage": 0.001,
+    "illness": 0.004,
+    "spoilage": 0.002,
     "odour": 0.001,
     "leak": 0.001,
-    "overheating": 0.001,
+    "overheating": 0.002,
     "injury": 0.001,
     "fire": 0.00025,
     "shock": 0.00025,

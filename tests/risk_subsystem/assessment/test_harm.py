@@ -11,7 +11,7 @@ POLICY = CrisisPolicy()
 
 @pytest.mark.parametrize(
     ("kind", "texts", "needed"),
-    [("fire", 0, 3), ("illness", 100, 3), ("fire", 5000, 5), ("illness", 1000, 9), ("illness", 5000, 26)],
+    [("fire", 0, 3), ("illness", 100, 3), ("fire", 5000, 5), ("illness", 1000, 10), ("illness", 5000, 32)],
 )
 def test_a_stop_needs_more_authors_than_the_classifiers_errors_would_give(kind, texts, needed):
     assert authors_needed(kind, texts, POLICY) == needed
