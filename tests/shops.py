@@ -7,7 +7,7 @@ from pathlib import Path
 
 from typer.testing import CliRunner
 
-from xuanpin.cli.app import app
+from xuanpin.cli.commands import app
 from xuanpin.evidence.ingest import Owner
 from xuanpin.evidence.service import import_paths
 from xuanpin.evidence.snapshot import read_evidence

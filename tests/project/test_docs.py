@@ -9,7 +9,7 @@ import pytest
 from pydantic_core import to_json
 from typer.main import get_command
 
-from xuanpin.cli.app import app
+from xuanpin.cli.commands import app
 from xuanpin.infra.settings import Settings
 
 ROOT = Path(__file__).parents[2]

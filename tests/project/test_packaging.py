@@ -19,7 +19,7 @@ TOP_FOLDERS = ("platform", "contracts", "pipelines", "risk_subsystem")
 DEMO = """
 import sys
 sys.path.insert(0, sys.argv.pop(1))
-from xuanpin.cli import app
+from xuanpin.cli.commands import app
 try:
     app()
 finally:

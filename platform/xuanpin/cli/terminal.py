@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 import typer
 from rich.console import Console
-from rich.progress import track
 
 from xuanpin.infra.failures import explain
 from xuanpin.locales.words import Words
@@ -95,6 +94,8 @@ class Terminal:
 
     def progress(self, items: Iterable[T], total: int, code: str) -> Iterable[T]:
         label = self.words(code)
+        from rich.progress import track
+
         return track(items, label, total, console=self.err, transient=True, disable=not self.err.is_terminal)
 
     def warn_of_misspelt_variables(self) -> None:

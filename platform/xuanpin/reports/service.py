@@ -6,10 +6,6 @@ from typing import Literal
 
 from xuanpin.infra.context import AppContext
 from xuanpin.products import store as products
-from xuanpin.render.html import ranking_html
-from xuanpin.render.markdown import ranking_markdown
-from xuanpin.render.ranking import shown_in_full
-from xuanpin.render.xlsx import workbook
 from xuanpin.reports import store as reports
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.errors import NotFound
@@ -74,6 +70,11 @@ def ranking_after(ctx: AppContext, rank_key: str, limit: int) -> list[tuple[str,
 
 def ranking_file(ctx: AppContext, kind: Literal["markdown", "html", "xlsx"], language: Language) -> bytes:
     """What `xuanpin report` writes under the same format."""
+    from xuanpin.render.html import ranking_html  # The writers are slow to import, and most commands need none.
+    from xuanpin.render.markdown import ranking_markdown
+    from xuanpin.render.ranking import shown_in_full
+    from xuanpin.render.xlsx import workbook
+
     rows, timezone = ranking(ctx), ctx.settings.timezone
     if kind == "markdown":
         return ranking_markdown(rows, language, timezone).encode()

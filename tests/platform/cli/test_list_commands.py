@@ -2,7 +2,7 @@ import pytest
 from typer.main import get_command
 
 from shops import CUP, MAT, cli, cli_json, write_table
-from xuanpin.cli.app import app
+from xuanpin.cli.commands import app
 from xuanpin.products.service import get_product
 
 

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from shops import CUP as PRODUCT
 from shops import give
-from xuanpin.cli import app
+from xuanpin.cli.commands import app
 
 CUP = ("profit", "--card", "shopee-th", "--price", "499", "--cost", "22元", "--weight", "0.35kg")
 

@@ -6,7 +6,7 @@ import pytest
 from typer.testing import CliRunner
 
 from streams import burst, day, steady
-from xuanpin.cli.app import app
+from xuanpin.cli.commands import app
 
 COUNTS = "timestamp,value\n" + "".join(
     f"2026-03-{1 + hour // 24:02} {hour % 24:02}:00,{45 if hour == 60 else 0}\n" for hour in range(120)

@@ -229,20 +229,25 @@ def cover(connection: Connection, tag: str, span: Span) -> None:
     connection.execute(upsert(connection, coverage).on_conflict_do_nothing(), row)
 
 
+_OWN = (product_tags.c.product_id == bindparam("product_id")) & (product_tags.c.scope == "product")
+# As joins, SQLite would start from the live imports, and read every note in the shop.
+_ITS_SIGHTINGS = select(_notes.c.id).where(_notes.c.note_key.in_(select(serving(_OWN).c.note_key)))
+_ITS_IMPORTS = select(literal(tags.IMPORT) + cast(holdings.c.import_id, Text)).where(
+    holdings.c.record_id.in_(_ITS_SIGHTINGS), exists().where(imports.c.id == holdings.c.import_id, LIVE)
+)
+_ITS_PUSHES = select(literal(tags.FILE) + cast(file_tags.c.file_id, Text)).where(
+    file_tags.c.tag.in_(select(product_tags.c.tag).where(_OWN)),
+    exists().where(imports.c.file_id == file_tags.c.file_id, LIVE),
+)
+_COVERED = select(coverage).where(
+    coverage.c.tag.in_(union(select(product_tags.c.tag).where(_OWN), _ITS_IMPORTS, _ITS_PUSHES)),
+    coverage.c.ends_at >= bindparam("since"),
+)
+
+
 def covered(connection: Connection, product_id: str, since: datetime) -> list[Span]:
     """The spans, which may overlap, of the product's polls and pushes, and of each import with a note of its own."""
-    own = (product_tags.c.product_id == product_id) & (product_tags.c.scope == "product")
-    # As joins, SQLite would start from the live imports, and read every note in the shop.
-    its_sightings = select(_notes.c.id).where(_notes.c.note_key.in_(select(serving(own).c.note_key)))
-    its_imports = select(literal(tags.IMPORT) + cast(holdings.c.import_id, Text)).where(
-        holdings.c.record_id.in_(its_sightings), exists().where(imports.c.id == holdings.c.import_id, LIVE)
-    )
-    its_pushes = select(literal(tags.FILE) + cast(file_tags.c.file_id, Text)).where(
-        file_tags.c.tag.in_(select(product_tags.c.tag).where(own)),
-        exists().where(imports.c.file_id == file_tags.c.file_id, LIVE),
-    )
-    its_tags = union(select(product_tags.c.tag).where(own), its_imports, its_pushes)
-    rows = connection.execute(select(coverage).where(coverage.c.tag.in_(its_tags), coverage.c.ends_at >= since))
+    rows = connection.execute(_COVERED, {"product_id": product_id, "since": since})
     spans: list[Span] = []
     by_keyword: dict[str, list[Span]] = {}
     for row in rows:
@@ -257,19 +262,25 @@ def _in_both(some: list[Span], others: list[Span]) -> list[Span]:
     return [(start, end) for start, end in overlaps if start <= end]
 
 
+_HEARD = serving(product_tags.c.product_id.in_(bindparam("ids", expanding=True)), product_tags.c.scope == "product")
+_NEGATIVE = case((_notes.c.body.contains('"label":"negative"') | (rulings.c.label == "negative"), _HEARD.c.note_key))
+_HAZARDOUS = case((_notes.c.body.contains('"hazards":["'), _HEARD.c.note_key))
+_COMPLAINED_OF = (
+    select(_HEARD.c.product_id)
+    .join_from(_HEARD, _notes, _notes.c.note_key == _HEARD.c.note_key)
+    .outerjoin(rulings, rulings.c.note_key == _HEARD.c.note_key)
+    .where(_HEARD.c.observed_at >= bindparam("since", type_=Instant))
+    .group_by(_HEARD.c.product_id)
+    .having(
+        (func.count(_NEGATIVE.distinct()) >= bindparam("notes"))
+        | (func.count(_HAZARDOUS.distinct()) >= bindparam("with_hazards"))
+    )
+)
+
+
 def complained_of(
     connection: Connection, product_ids: Collection[str], since: datetime, *, notes: int, with_hazards: int
 ) -> set[str]:
     """The products that may have so many negative notes of their own since a time, or so many that name a hazard."""
-    own = serving(product_tags.c.product_id.in_(product_ids), product_tags.c.scope == "product")
-    negative = case((_notes.c.body.contains('"label":"negative"') | (rulings.c.label == "negative"), own.c.note_key))
-    hazardous = case((_notes.c.body.contains('"hazards":["'), own.c.note_key))
-    query = (
-        select(own.c.product_id)
-        .join_from(own, _notes, _notes.c.note_key == own.c.note_key)
-        .outerjoin(rulings, rulings.c.note_key == own.c.note_key)
-        .where(own.c.observed_at >= since)
-        .group_by(own.c.product_id)
-        .having((func.count(negative.distinct()) >= notes) | (func.count(hazardous.distinct()) >= with_hazards))
-    )
-    return set(connection.scalars(query))
+    asked = {"ids": list(product_ids), "since": since, "notes": notes, "with_hazards": with_hazards}
+    return set(connection.scalars(_COMPLAINED_OF, asked))
