@@ -48,8 +48,9 @@ def report(
     """Import, analyse and rank. 导入、分析并排名。"""
     with terminal() as term:
         from xuanpin.evidence.service import import_paths
-        from xuanpin.products.service import add_product, identify, product_ids
+        from xuanpin.products.service import identify, product_ids
         from xuanpin.render.terminal import print_ranking
+        from xuanpin.reports.sourcing import add_products
 
         # Everything typed is checked before anything is stored.
         ctx, options = term.ctx, term.read_options(encoding, currency, columns)
@@ -63,8 +64,7 @@ def report(
         if term.status == BAD_INPUT and not named:
             return
         term.status = min(term.status, 1)
-        for product in named:
-            add_product(ctx, product)
+        add_products(ctx, named)
         ids = sorted({*imported.products, *(product.product_id for product in named)}) if targets else product_ids(ctx)
         if until or card:
             running.reassess(term, problems)

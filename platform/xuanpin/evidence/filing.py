@@ -16,6 +16,9 @@ from xuanpin_contracts.errors import BadInput, NotFound
 from xuanpin_contracts.evidence import EvidenceKind
 from xuanpin_contracts.statements import STATEMENT_ROWS
 
+TYPED = "typed"
+"""The format of quotes and rivals that the seller typed in."""
+
 
 def unknown_owner(connection: Connection, owner: Owner) -> list[BadInput]:
     """A mistyped name would take the file, and no report would show it."""
@@ -27,11 +30,13 @@ def unknown_owner(connection: Connection, owner: Owner) -> list[BadInput]:
     return faults
 
 
-def is_movable(kind: EvidenceKind, records: int) -> bool:
-    """In a list of products each row speaks for itself."""
+def why_not_movable(kind: EvidenceKind, format: str, records: int) -> str | None:
+    """The code of the reason. In a list of products each row speaks for itself."""
     if kind in STATEMENT_ROWS:
-        return False
-    return not (kind == "candidates" or (kind == "listings" and records > 1))
+        return "statement.not_movable"
+    if format == TYPED:  # What is typed on that product's page next would follow it.
+        return "error.typed_not_movable"
+    return "error.list_not_assignable" if kind == "candidates" or (kind == "listings" and records > 1) else None
 
 
 def give_file(ctx: AppContext, file_id: int, owner: Owner, *, as_well: bool = False) -> set[str]:
@@ -41,10 +46,8 @@ def give_file(ctx: AppContext, file_id: int, owner: Owner, *, as_well: bool = Fa
     with ctx.database.write() as connection:
         take_turns(connection, "evidence")
         file = files.get(connection, file_id)
-        if file.kind in STATEMENT_ROWS:
-            raise BadInput("statement.not_movable", name=file.name)
-        if not is_movable(file.kind, file.records):
-            raise BadInput("error.list_not_assignable", name=file.name)
+        if reason := why_not_movable(file.kind, file.format, file.records):
+            raise BadInput(reason, name=file.name)
         for fault in unknown_owner(connection, owner):
             raise fault
         kept = files.owner_tags(connection, file_id) if as_well else []

@@ -1,5 +1,7 @@
 """All that is fetched or read by a model for one product. It is stored before any report is computed."""
 
+from collections.abc import Callable
+
 from xuanpin.evidence.fetching import Fetcher
 from xuanpin.evidence.labels import renew_labels
 from xuanpin.evidence.model_readings import ModelReader
@@ -13,7 +15,9 @@ from xuanpin_contracts.product import Candidate
 from xuanpin_pipelines.scrape.listing import assess_listing
 
 
-def gather(ctx: AppContext, product: Candidate, calls: CallCache, model: ChatModel | None) -> None:
+def gather(
+    ctx: AppContext, product: Candidate, calls: CallCache, model: ChatModel | None, before_model: Callable[[], None]
+) -> None:
     """Each step may need the one before: a title gives search words, and those find trends and notes."""
     product_id, listing = product.product_id, None
     renew_labels(ctx, product_id)
@@ -22,6 +26,7 @@ def gather(ctx: AppContext, product: Candidate, calls: CallCache, model: ChatMod
     if fetcher:
         fetcher.listing()
     if reader:
+        before_model()
         with ctx.database.read() as connection:
             listings = stored(connection, product_id, "listings", Listing)
         listing = assess_listing([item for item in listings if item.scope == "product"]).listing
@@ -35,6 +40,7 @@ def gather(ctx: AppContext, product: Candidate, calls: CallCache, model: ChatMod
         if fetcher:
             fetcher.notes(scope)
         if reader:
+            before_model()
             with ctx.database.read() as connection:
                 heard = notes.of_product(connection, product_id, scope)
             reader.read_doubtful(heard, scope, listing)

@@ -98,6 +98,7 @@ def ingest(ctx: AppContext, reading: Reading, delivery: Delivery) -> Ingested:
     ingested = describe(ctx, new.file_id, [new.id])
     if meanwhile := set(ingested.products) - served:
         with ctx.database.write() as connection:
+            take_turns(connection, "evidence")
             products.mark_outdated(connection, meanwhile)
     _discard(ctx, spent)
     return ingested

@@ -44,6 +44,7 @@ def renew_labels(ctx: AppContext, product_id: str) -> None:
         with ctx.database.write() as connection:
             take_turns(connection, "evidence")
             notes.relabel(connection, changes)
+            products.mark_outdated(connection, reach.of_notes(connection, set(map(notes.key_of, old))))
 
 
 def product_notes(ctx: AppContext, product_id: str) -> tuple[Scope, Sequence[LabelledNote]]:

@@ -16,6 +16,7 @@ from xuanpin.products.history import Change, Entry
 from xuanpin.products.stamps import as_downloaded
 from xuanpin.products.store import Product
 from xuanpin.products.wording import shown
+from xuanpin.results.service import following_owners
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.evidence import Listing, Problem
 from xuanpin_contracts.product import Candidate, SheetRow
@@ -26,7 +27,8 @@ _IDENTITY = {"product_id", "asin", "sku", "site"}
 
 def revise(connection: Connection, wanted: Mapping[str, Fields]) -> list[Change]:
     """Changes products, and finds the notes that mention their new keywords."""
-    made = products.revise(connection, wanted)
+    with following_owners(connection):  # A new name may take another product's sales.
+        made = products.revise(connection, wanted)
     named = (Candidate(product_id=change.name, keyword=change.after.get("keyword")) for change in made)
     notes.learn_keywords(connection, (word for product in named for word in product.keywords))
     return made

@@ -54,10 +54,10 @@ def _earlier_states(connection: Connection, changes: Sequence[Change]) -> dict[i
     wanted: dict[int, State] = {int(one.name): one.before["state"] for one in changes}
     after = {int(one.name): one.after["state"] for one in changes}
     later = [state for one, state in now.items() if one > max(wanted) and state != "removed"]
-    if all(now[one] == after[one] for one in after) and not (later and "live" in wanted.values()):
+    if all(now.get(one) == after[one] for one in after) and not (later and "live" in wanted.values()):
         return wanted
     # The file has come again since. What was added can still be taken out, but no older form may return.
-    return {one: state for one, state in wanted.items() if state == "removed" and now[one] != "removed"}
+    return {one: state for one, state in wanted.items() if state == "removed" and now.get(one, state) != state}
 
 
 def _restore(connection: Connection, entry: Entry, changes: Sequence[Change], served: set[str]) -> list[Change]:

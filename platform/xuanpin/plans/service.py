@@ -76,6 +76,7 @@ def cancel_plan(ctx: AppContext, plan_id: int) -> None:
     """As if it had never been ordered."""
     with ctx.database.write() as connection:
         take_turns(connection, "plans")
+        take_turns(connection, "evidence")
         plans.get(connection, plan_id)
         plans.cancel(connection, plan_id)
         products.mark_outdated(connection, results.drop_forecasts(connection, plan_id))

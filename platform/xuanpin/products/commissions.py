@@ -6,7 +6,6 @@ from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
 from xuanpin.products import store as products
 from xuanpin.products.tables import commissions
-from xuanpin.products.tables import products as product_rows
 from xuanpin.products.terms import Calculation, TermsFile, calculate, list_terms, today
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.profit import OwnRates
@@ -38,7 +37,7 @@ def set_commission(ctx: AppContext, card: str, typed: str) -> float | None:
             connection.execute(delete(commissions).where(commissions.c.card == name))
             if rate is not None:
                 connection.execute(insert(commissions), {"card": name, "rate": rate})
-            products.mark_outdated(connection, select(product_rows.c.id))
+            products.mark_outdated(connection, products.EVERY)
     return rate
 
 

@@ -41,17 +41,6 @@ def identify(ctx: AppContext, text: str) -> Candidate:
     return named.model_copy(update={"site": site}) if site else named
 
 
-def add_product(ctx: AppContext, product: Candidate) -> None:
-    """Asking for an archived product by name brings it back. Stored figures stay as they are."""
-    named = {name: value for name, value in products.given(product).items() if value}
-    with ctx.database.write() as connection:
-        take_turns(connection, "evidence")
-        if (known := products.find(connection, product.product_id)) and not known.absent:
-            named = {name: named[name] for name in named.keys() & {"asin", "site"}}
-        made = products.revise(connection, {product.product_id: named | {"standing": "active"}})
-        history.record(connection, "add", made)
-
-
 def set_watched(ctx: AppContext, product_id: str, watched: bool) -> None:
     """A watched product's keywords are polled on Xiaohongshu while the server runs."""
     _set(ctx, product_id, watched=watched)

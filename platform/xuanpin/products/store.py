@@ -52,6 +52,7 @@ class Product:
         return self.sheet.keywords or tuple(filter(None, [self.model_words.keyword]))
 
 
+EVERY = select(products.c.id)
 _BY_ID = select(products).where(products.c.id == bindparam("id"))
 _BY_ID_LOCKED = _BY_ID.with_for_update(key_share=True)
 _MARK_CURRENT = (
@@ -183,7 +184,10 @@ def set_flags(connection: Connection, product_id: str, **flags: bool) -> None:
 
 
 def mark_outdated(connection: Connection, product_ids: Collection[str] | Select[str]) -> None:
-    """Call it in the transaction that stores a fact about them."""
+    """Call it in the transaction that stores a fact about them.
+
+    Whoever changes more than one product takes the turn "evidence" first, or two could wait for each other's rows.
+    """
     marked = update(products).values(revision=products.c.revision + 1, outdated=True)
     for some in [product_ids] if isinstance(product_ids, Select) else batches(sorted(product_ids)):
         connection.execute(marked.where(products.c.id.in_(some)))

@@ -13,7 +13,7 @@ from xuanpin.infra.database import take_turns
 from xuanpin.products import history
 from xuanpin.products import store as products
 from xuanpin.reports import store as reports
-from xuanpin.reports.update import current_report, update_report
+from xuanpin.reports.update import current_report, publish_stop, update_report
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, Stale
 from xuanpin_contracts.evidence import Label
@@ -89,6 +89,9 @@ def _follow(ctx: AppContext, product_ids: Collection[str], most: int | None) -> 
     with ctx.database.read() as connection:
         outdated = [one for one in reports.outdated(connection) if one.product_id in product_ids and not one.archived]
     due = [one for one in sorted(outdated, key=lambda one: not one.in_crisis) if one.reported or one.in_crisis]
+    for product in due:
+        if product.in_crisis:
+            publish_stop(ctx, product.product_id)
     for product in due[:most]:
         update_report(ctx, product.product_id)
     return sorted(product_ids)

@@ -9,7 +9,7 @@ from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
 from xuanpin.products import history
 from xuanpin.products import store as products
-from xuanpin.reports.update import current_report, publish_stop
+from xuanpin.reports.update import current_report, take_snapshot
 from xuanpin_contracts.errors import BadInput, NotFound
 from xuanpin_contracts.report import Report
 from xuanpin_contracts.sentiment import HazardKind
@@ -24,14 +24,13 @@ def rule_on_hazard(
 
     `authors_seen` is the count that the seller had before them: what they have not seen is not dismissed.
     """
-    sentiment = current_report(ctx, product_id).sentiment
+    sentiment = take_snapshot(ctx, product_id).stages.without_a_crew().sentiment  # A stop waits for no report.
     told = sentiment.hazards if sentiment and sentiment.scope == "product" else ()
     hazard = next((hazard for hazard in told if hazard.kind == kind), None)
     if hazard is None:
         raise NotFound("hazard_warning.none", product_id=product_id, kind=kind)
     if ruling == "confirm":
         report_crisis(ctx, product_id, hazards=[kind], at=datetime.now(UTC))
-        publish_stop(ctx, product_id)
     elif authors_seen is not None and hazard.authors > authors_seen:
         raise BadInput("hazard_warning.grown", kind=kind, n=hazard.authors)
     else:

@@ -68,6 +68,8 @@ def save(
             crises.record_adjustment(connection, basis.crisis, adjustment)
         if inputs:
             products.mark_current(connection, {product_id: revision})
+            if not latest and product.revision != revision:  # The worker clears the mark of one with no report.
+                products.mark_outdated(connection, [product_id])
             if due_at != product.due_at:
                 products.set_due(connection, product_id, due_at)
         else:

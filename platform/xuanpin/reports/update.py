@@ -17,6 +17,7 @@ from xuanpin.infra.context import AppContext
 from xuanpin.infra.digest import digest
 from xuanpin.infra.settings import Settings
 from xuanpin.products import store as products
+from xuanpin.products.service import get_product
 from xuanpin.products.store import Product
 from xuanpin.reports import store as reports
 from xuanpin.reports.prose import with_prose
@@ -55,15 +56,21 @@ def update_report(ctx: AppContext, product_id: str, *, fetch: bool = False) -> S
     if latest and not (due or product.outdated) and latest.inputs_digest == _inputs_digest(ctx, product):
         return Saved(latest.version, is_new=False)
 
-    detect(ctx, [product_id])
-    stop = publish_stop(ctx, product_id)
+    stops: dict[int, Saved | None] = {}
+
+    def look_for_a_stop() -> None:
+        """Once for each revision: what is gathered may open a crisis."""
+        if (revision := get_product(ctx, product_id).revision) not in stops:
+            detect(ctx, [product_id])
+            stops[revision] = publish_stop(ctx, product_id)
+
+    look_for_a_stop()
     model = ctx.model(Usage(model_calls=settings.model_calls_per_product, tokens=settings.model_tokens_per_product))
     calls = CallCache(ctx, Deadline(settings.run_seconds) if fetch else None)
-    gather(ctx, product.candidate, calls, model)
+    gather(ctx, product.candidate, calls, model, before_model=look_for_a_stop)
     snapshot = take_snapshot(ctx, product_id)
-    if snapshot.product.revision != product.revision:  # What was gathered may have opened a crisis.
-        detect(ctx, [product_id])
-        stop = publish_stop(ctx, product_id) or stop
+    if snapshot.product.revision not in stops:
+        look_for_a_stop()
         snapshot = take_snapshot(ctx, product_id)
 
     inputs = _inputs_digest(ctx, snapshot.product)
@@ -77,7 +84,7 @@ def update_report(ctx: AppContext, product_id: str, *, fetch: bool = False) -> S
     saved = save(ctx, snapshot, report.model_copy(update={"usage": usage}), adjustment, inputs, calls.due_at)
     if saved is None:
         return update_report(ctx, product_id)
-    return replace(saved, flipped=True) if stop and stop.flipped else saved
+    return replace(saved, flipped=True) if any(stop and stop.flipped for stop in stops.values()) else saved
 
 
 def publish_stop(ctx: AppContext, product_id: str) -> Saved | None:

@@ -1,12 +1,13 @@
 """Keeping the books, and saying whose goods are. Each marks the products whose reports it changes as outdated."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
-from xuanpin.products import history, tags
+from xuanpin.products import history
 from xuanpin.products import store as products
 from xuanpin.products.history import Change
 from xuanpin.results import store
@@ -24,8 +25,17 @@ def rebook(connection: Connection, platform: str, rows: Iterable[Filed]) -> None
     books = list(keep_books(platform, rows))
     sellers, rates = store.sellers_on(connection, platform), learned()
     store.replace_books(connection, platform, books)
-    others = products.active_ids(connection) if learned() != rates else []
-    products.mark_outdated(connection, {*sellers, *store.sellers_on(connection, platform), *others})
+    sellers |= store.sellers_on(connection, platform)
+    products.mark_outdated(connection, products.EVERY if learned() != rates else sellers)
+
+
+@contextmanager
+def following_owners(connection: Connection) -> Iterator[set[str]]:
+    """Marks the products that gain or lose an account within it. Afterwards the set holds them."""
+    before, moved = store.owners(connection).items(), set[str]()
+    yield moved
+    moved.update(product_id for _, product_id in before ^ store.owners(connection).items())
+    products.mark_outdated(connection, moved)
 
 
 def map_sku(ctx: AppContext, sku: str, product_id: str | None) -> list[str]:
@@ -44,12 +54,8 @@ def map_sku(ctx: AppContext, sku: str, product_id: str | None) -> list[str]:
 
 
 def set_owner(connection: Connection, sku: str, product_id: str | None) -> tuple[list[Change], set[str]]:
-    def owners() -> set[str]:
-        return set(store.owners_by_name(connection, [tags.name(sku)]).values())
-
-    before, affected = store.mapped_to(connection, sku), owners()
-    store.map_sku(connection, sku, product_id)
-    affected |= owners()
-    products.mark_outdated(connection, affected)
+    before = store.mapped_to(connection, sku)
+    with following_owners(connection) as affected:
+        store.map_sku(connection, sku, product_id)
     made = [Change("sku", sku, {"product": before}, {"product": product_id})] if before != product_id else []
     return made, affected

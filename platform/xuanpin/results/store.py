@@ -7,7 +7,7 @@ from datetime import date
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, insert, select, tuple_, union
 
 from xuanpin.products import tags
-from xuanpin.products.tables import product_tags
+from xuanpin.products.tables import product_tags, products
 from xuanpin.results.tables import account_tags, accounts, forecasts, mapped_skus, shop_books
 from xuanpin_contracts.results import Account, Forecast, Sales, ShopBook
 
@@ -15,6 +15,7 @@ Key = tuple[str, int]
 """An account's shop and number."""
 
 _KEY = tuple_(accounts.c.shop, accounts.c.number)
+_ABSENT = select(products.c.id).where(products.c.absent)
 _SHOPS = select(shop_books).order_by(shop_books.c.shop)
 _ITS_NAMES = union(
     *(select(table.c.tag).where(table.c.product_id == bindparam("product")) for table in (product_tags, mapped_skus))
@@ -40,7 +41,11 @@ def owners(connection: Connection, *where: ColumnElement[bool]) -> dict[Key, str
     """Each account's product. A name is of the product that it was mapped to, that alone has it, or whose id it is."""
     query = (
         select(account_tags, mapped_skus.c.product_id.label("mapped"), product_tags.c.product_id)
-        .outerjoin(mapped_skus, mapped_skus.c.tag == account_tags.c.tag)
+        .outerjoin_from(
+            account_tags,
+            mapped_skus,
+            (mapped_skus.c.tag == account_tags.c.tag) & mapped_skus.c.product_id.not_in(_ABSENT),
+        )
         .outerjoin(product_tags, product_tags.c.tag == account_tags.c.tag)
         .where(*where)
     )

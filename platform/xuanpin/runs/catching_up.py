@@ -7,6 +7,7 @@ import time
 from xuanpin.crises.detection import detect
 from xuanpin.infra import telemetry
 from xuanpin.infra.context import AppContext
+from xuanpin.infra.database import take_turns
 from xuanpin.infra.failures import explain
 from xuanpin.products import store as products
 from xuanpin.reports import store as reports
@@ -49,6 +50,7 @@ class CatchUp:
         self._detected = outdated
         if unreported := {p.product_id: p.revision for p in outdated if not (p.reported or p.in_crisis)}:
             with self._ctx.database.write() as connection:
+                take_turns(connection, "evidence")
                 products.mark_current(connection, unreported)
         with self._ctx.database.read() as connection:
             elsewhere = runs.waiting_products(connection) | reports.awaiting_reassessment(connection).keys()

@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from starlette.responses import JSONResponse, Response
 
 from xuanpin.evidence.browse import first_records, list_files, stored_file
-from xuanpin.evidence.filing import is_movable
+from xuanpin.evidence.filing import why_not_movable
 from xuanpin.evidence.ingest import Owner, describe
 from xuanpin.evidence.service import Imported, import_uploads, unmatched_files
 from xuanpin.infra.paging import page_of
 from xuanpin.infra.workers import live_workers
-from xuanpin.products.service import add_product, id_of, identify
+from xuanpin.products.service import id_of, identify
 from xuanpin.reports import browse
 from xuanpin.reports.edits import move_file
+from xuanpin.reports.sourcing import add_products
 from xuanpin.runs import service as runs
 from xuanpin.web.columns import columns_page, doubtful_files, sent_columns, sent_files
 from xuanpin.web.preview import preview
@@ -92,8 +93,7 @@ def paste(visit: Visit) -> Response:
         products = [identify(visit.ctx, text) for text in pasted]
     except BadInput as error:
         return data_page(visit, error)
-    for product in products:
-        add_product(visit.ctx, product)
+    add_products(visit.ctx, products)
     return redirect(f"/runs/{runs.start_run(visit.ctx, [product.product_id for product in products]).id}")
 
 
@@ -109,7 +109,7 @@ def file_page(visit: Visit, number: str, refused: BadInput | None = None) -> Res
         preview=preview(file.kind, first_records(ctx, file.id, PREVIEWED_RECORDS), visit.words),
         served=[browse.named(ctx, product_id) for product_id in file.products[:PRODUCTS_NAMED]],
         owners=stored_file(ctx, file.id).owners,
-        movable=is_movable(file.kind, file.records),
+        movable=not why_not_movable(file.kind, file.format, file.records),
     )
 
 

@@ -6,7 +6,7 @@ from shops import cli, cli_json
 from xuanpin.evidence.snapshot import read_evidence
 from xuanpin.infra.keys import api_key
 from xuanpin.locales.words import catalogue
-from xuanpin.products.service import add_product
+from xuanpin.reports.sourcing import add_products
 from xuanpin.server import create_app
 from xuanpin_contracts.product import Candidate
 from xuanpin_pipelines.files.kinds import KINDS, LAYOUTS
@@ -84,7 +84,7 @@ def test_the_page_leads_from_a_refused_file_to_its_import_without_choosing_it_ag
 
 
 def test_a_file_whose_columns_are_corrected_takes_the_place_of_its_misreading(shop, export):
-    add_product(shop, Candidate(product_id="FAN", sku="FAN"))
+    add_products(shop, [Candidate(product_id="FAN", sku="FAN")])
     cli_json("import", export, "--product", "FAN", "--column", "Artikel=text")
     cli_json("import", export, "--product", "FAN", *FLAGS)
     with shop.database.read() as connection:

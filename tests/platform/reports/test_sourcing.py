@@ -1,8 +1,10 @@
 import pytest
 
 from shops import cli, cli_json, give
+from xuanpin.evidence.browse import list_files
+from xuanpin.evidence.delivery import Owner
 from xuanpin.products.service import product_ids, set_archived
-from xuanpin.reports.edits import edit_product
+from xuanpin.reports.edits import edit_product, move_file
 from xuanpin.reports.searches import searches_for
 from xuanpin.reports.sourcing import Rival, quotes_of, remove_quote, set_quote, set_rivals, start_product, typed_rivals
 from xuanpin.reports.update import current_report
@@ -115,3 +117,11 @@ def test_a_typed_quote_is_undone_from_the_history(shop, mat):
         set_quote(shop, MAT, "张姐", {"cost": cost})
     assert cli("undo", cli_json("history", MAT)["items"][0]["id"]).exit_code == 0
     assert supply(current_report(shop, MAT)) == ("张姐", "12.5")
+
+
+def test_what_was_typed_for_one_product_cannot_be_moved_to_another(shop, mat):
+    """Whatever is typed there next would follow it."""
+    start_product(shop, "随行杯")
+    set_rivals(shop, MAT, "TH", RIVALS, monthly=False)
+    with pytest.raises(BadInput, match="typed"):
+        move_file(shop, list_files(shop)[0].id, Owner(product="随行杯"))

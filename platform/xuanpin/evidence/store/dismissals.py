@@ -11,7 +11,7 @@ from xuanpin.products.history import Change
 def of_product(connection: Connection, product_id: str) -> set[tuple[str, str]]:
     """Pairs of a note's key and a kind of hazard."""
     query = select(dismissals.c.note_key, dismissals.c.kind).where(dismissals.c.product_id == product_id)
-    return set(connection.execute(query).tuples())
+    return {(key, kind) for key, kind in connection.execute(query)}
 
 
 def put(connection: Connection, product_id: str, kind: str, keys: Collection[str], *, dismissed: bool) -> list[Change]:
