@@ -29,7 +29,7 @@ from crewai import Crew, Process, Task
 from crewai.agents.agent_builder.base_agent import BaseAgent
 from crewai.events import crewai_event_bus
 from crewai.utilities import file_store
-from pydantic import Field, PrivateAttr
+from pydantic import BaseModel, Field, PrivateAttr
 
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.deadline import Deadline
@@ -52,6 +52,17 @@ if file_store._file_store is None:
     file_store._run_sync = lambda coro: coro.close()  # type: ignore[assignment, return-value]
 
 
+class _Handed(BaseModel):
+    """A stage's findings, on their way to later tasks. CrewAI would otherwise write each as JSON that nothing reads."""
+
+    findings: Contract = Field(exclude=True)
+
+
+def _findings_of(task: Task) -> Contract:
+    assert task.output
+    return cast(_Handed, task.output.pydantic).findings
+
+
 class StageAgent(BaseAgent):
     """An agent whose work is a typed function of the tasks in its task's context."""
 
@@ -62,7 +73,7 @@ class StageAgent(BaseAgent):
     last_messages: list[Any] = Field(default_factory=list)
 
     def execute_task(self, task: Any, context: str | None = None, tools: Any = None) -> Any:
-        return self.perform()
+        return _Handed(findings=self.perform())
 
     async def aexecute_task(self, task: Any, context: str | None = None, tools: Any = None) -> Any:
         return self.execute_task(task)
@@ -97,8 +108,8 @@ def run_crew(stages: Stages, deadline: Deadline, observe: Observer = nullcontext
         def perform() -> Contract:
             deadline.check()
             with observe(name):
-                result = work(*(need.output.pydantic for need in needs if need.output))
-            if not isinstance(result, gives):  # CrewAI does not check `output_pydantic`.
+                result = work(*map(_findings_of, needs))
+            if not isinstance(result, gives):
                 raise TypeError(f"the {name} stage gave {type(result).__name__}, not {gives.__name__}")
             return result
 
@@ -108,7 +119,7 @@ def run_crew(stages: Stages, deadline: Deadline, observe: Observer = nullcontext
             name=name,
             description=goal,
             expected_output=gives.__name__,
-            output_pydantic=gives,
+            output_pydantic=_Handed,
             agent=agent,
             context=list(needs),
         )
@@ -122,5 +133,4 @@ def run_crew(stages: Stages, deadline: Deadline, observe: Observer = nullcontext
     agents = [task.agent for task in tasks if task.agent]
     crew = _Backbone(agents=agents, tasks=tasks, process=Process.sequential, tracing=False, verbose=False)
     crew.kickoff()
-    assert report.output
-    return cast(Report, report.output.pydantic)
+    return cast(Report, _findings_of(report))

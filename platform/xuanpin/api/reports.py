@@ -1,7 +1,6 @@
 """Reports and the ranking."""
 
 import re
-import zlib
 from collections.abc import Iterable
 from datetime import date, datetime
 from functools import lru_cache
@@ -10,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from fastapi import Path, Query, Request, Response
 from pydantic_core import to_json
+from zstandard import compress, decompress
 
 from xuanpin.api.history import number_in
 from xuanpin.api.negotiation import MEDIA_TYPES, context_of, format_of, language_of
@@ -65,7 +65,7 @@ class Renderings:
     def get(self, product_id: str, version: int, outdated: bool, kind: ReportFormat, language: Language) -> Rendering:
         day = None if kind == "json" else datetime.now(ZoneInfo(self._ctx.settings.timezone)).date()
         packed, etag = self._kept(product_id, version, outdated, kind, language, day)
-        return Rendering(zlib.decompress(packed), etag)
+        return Rendering(decompress(packed), etag)
 
     def _render(
         self, product_id: str, version: int, outdated: bool, kind: ReportFormat, language: Language, _day: date | None
@@ -75,7 +75,7 @@ class Renderings:
             body = report_json(report, language, timezone)
         else:
             body = (report_html if kind == "html" else report_markdown)(report, language, timezone).encode()
-        return zlib.compress(body, 1), _etag(body)
+        return compress(body, 1), _etag(body)
 
 
 @router.get(PRODUCT + "/reports/latest", response_model=Report, responses=_ONE_REPORT)

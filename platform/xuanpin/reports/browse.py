@@ -105,7 +105,7 @@ class _Index:
         with self._lock, ctx.database.read() as connection:
             archived, known = reports.archived(connection), self._known
             if self._state != (state := (reports.versions_stored(connection), archived, brands)):
-                latest = [pair for pair in reports.ranked_versions(connection) if pair[0] not in archived]
+                latest = [(id_, version) for id_, version in reports.ranked_versions(connection) if id_ not in archived]
                 changed = [id_ for id_, version in latest if id_ not in known or known[id_].version != version]
                 known |= {row.product_id: _entry(row) for row in reports.rows_of(connection, changed)}
                 entries = [entry for id_, _ in latest if (entry := known.get(id_)) and entry.brand not in brands]

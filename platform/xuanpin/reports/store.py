@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
@@ -140,9 +139,7 @@ def versions_stored(connection: Connection) -> int:
 
 def ranked_versions(connection: Connection) -> Sequence[tuple[str, int]]:
     """Each product's latest version, best first. Archived products are among them."""
-    found = connection.execute(select(ranking.c.rank_key, ranking.c.product_id, ranking.c.version)).all()
-    # By the index, the database would visit these wide rows in random order.
-    return [(product_id, version) for _, product_id, version in sorted(found, key=itemgetter(0))]
+    return connection.execute(select(ranking.c.product_id, ranking.c.version).order_by(ranking.c.rank_key)).all()
 
 
 def archived(connection: Connection) -> set[str]:

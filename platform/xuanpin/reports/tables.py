@@ -1,6 +1,6 @@
 """Report versions, and a row for each product's latest."""
 
-from sqlalchemy import Boolean, Column, ForeignKey, Integer, LargeBinary, Table, Text
+from sqlalchemy import Boolean, Column, ForeignKey, Index, Integer, LargeBinary, Table, Text
 
 from xuanpin.infra.columns import Name, metadata
 from xuanpin.products.tables import products
@@ -18,12 +18,13 @@ ranking = Table(
     metadata,
     Column("product_id", ForeignKey(products.c.id), primary_key=True),
     Column("version", Integer, nullable=False),
-    Column("rank_key", Name, nullable=False, index=True),
+    Column("rank_key", Name, nullable=False),
     Column("body", Text, nullable=False),
     Column("brand", Name, nullable=False),
     Column("in_crisis", Boolean, nullable=False, index=True),
     Column("content_digest", Name, nullable=False),
     Column("inputs_digest", Name, nullable=False),
     Column("revision", Integer, nullable=False),
+    Index("xp_ranking_order_ix", "rank_key", "product_id", "version"),
 )
 """One row a product, for its latest report."""

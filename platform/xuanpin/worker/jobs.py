@@ -3,6 +3,8 @@
 import logging
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from xuanpin.alerts import delivery
@@ -52,22 +54,26 @@ class Work:
         if awaiting_reassessment(self.ctx).get(product_id) != revision:
             return  # It is done, or has changed again and so has a newer job.
         heard_at = pending_since(self.ctx, product_id)
-        with self._crisis_ended:
-            self._crises_under_way += 1
-            self._crisis_began = time.monotonic()
-        try:
-            with telemetry.span("settle", product_id=product_id):
-                report = current_report(self.ctx, product_id)
-        finally:
-            with self._crisis_ended:
-                self._crises_under_way -= 1
-                self._crisis_ended.notify_all()
+        with self.ahead_of_reports(), telemetry.span("settle", product_id=product_id):
+            report = current_report(self.ctx, product_id)
         if heard_at:
             telemetry.CRISIS_SECONDS.observe((datetime.now(UTC) - heard_at).total_seconds())
         log.info("crisis settled", extra={"version": report.version, "verdict": report.verdict})
 
-    def checkpoint(self) -> None:
+    @contextmanager
+    def ahead_of_reports(self) -> Iterator[None]:
         """Threads share one interpreter, so a crisis is quick only while the reports stand still."""
+        with self._crisis_ended:
+            self._crises_under_way += 1
+            self._crisis_began = time.monotonic()
+        try:
+            yield
+        finally:
+            with self._crisis_ended:
+                self._crises_under_way -= 1
+                self._crisis_ended.notify_all()
+
+    def checkpoint(self) -> None:
         with self._crisis_ended:
             left = self._crisis_began + HEAD_START_SECONDS - time.monotonic()
             self._crisis_ended.wait_for(lambda: not self._crises_under_way, max(left, 0))
