@@ -69,10 +69,12 @@ def write(path, rows):
 
 def measure(path):
     from xuanpin.evidence.service import import_paths
+    from xuanpin.infra import interpreter
     from xuanpin.infra.context import AppContext
     from xuanpin.reports.results import read_results
     from xuanpin_pipelines.files.options import ReadOptions
 
+    interpreter.tune()  # As the command does.
     shop = AppContext.open(path.with_suffix(path.suffix + ".home"))
     began = time.process_time()
     (file,) = import_paths(shop, [path], ReadOptions()).files
