@@ -65,9 +65,7 @@ def _report(ctx: AppContext, run_id: str, product_id: str, checkpoint: Checkpoin
 
 def _finish(ctx: AppContext, run: runs.Run) -> None:
     if run.schedule:
-        with ctx.database.read() as connection:
-            versions = runs.new_versions(connection, run.id)
-        queue_digest(ctx, run.id, run.schedule, versions, run.failed)
+        queue_digest(ctx, run)
     with ctx.database.write() as connection:
         if runs.end(connection, run.id, "finished"):
             log.info("run finished", extra={"done": run.done, "failed": run.failed})
@@ -79,8 +77,6 @@ def tick(ctx: AppContext, job: Job) -> None:
         return
     if any(run.status in ("queued", "running") for run in list_runs(ctx, 1, schedule=schedule.name)):
         raise NotYet
-    with ctx.database.read() as connection:
-        versions = runs.latest_versions(connection)  # Reports may follow the import before the run has begun.
     failures = _import(ctx, schedule.path) if schedule.path else []
     next_at = next_tick(schedule.cron, schedule.timezone, max(datetime.now(UTC), schedule.next_at))
     with queueing(ctx) as (connection, jobs):
@@ -92,7 +88,7 @@ def tick(ctx: AppContext, job: Job) -> None:
             check_run_size(len(product_ids))
         except TooLarge as error:
             product_ids, failures = [], [*failures, (schedule.name, error.remark)]
-        run = add_run(connection, jobs, product_ids, schedule.name, failures, versions)
+        run = add_run(connection, jobs, product_ids, schedule.name, failures)
     for name, failure in failures:
         telemetry.FAILURES.labels("import").inc()
         log.warning("left out of the run", extra={"run_id": run.id, "file": name, "cause": failure})

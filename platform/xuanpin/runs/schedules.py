@@ -13,7 +13,7 @@ from cronsim import CronSim, CronSimError
 from xuanpin.evidence.loading import printable
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.queue import Job, queueing, withdraw
-from xuanpin.runs.store import schedules
+from xuanpin.runs.store import digested, schedules
 from xuanpin.runs.store.schedules import Schedule as Schedule
 from xuanpin_contracts.errors import BadInput, NotFound, TooLarge
 
@@ -32,7 +32,10 @@ def add_schedule(
     next_at = next_tick(cron, timezone, datetime.now(UTC))
     schedule = Schedule(name=name, cron=cron, timezone=timezone, path=_folder(path) if path else None, next_at=next_at)
     with queueing(ctx) as (connection, jobs):
-        if len(schedules.every(connection)) >= MAX_SCHEDULES:
+        others = schedules.every(connection)
+        if not others:  # The first digest tells what changed from now on.
+            digested.advance(connection, digested.changed(connection))
+        if len(others) >= MAX_SCHEDULES:
             raise TooLarge("error.too_many_schedules", limit=MAX_SCHEDULES)
         if not schedules.add(connection, schedule):
             raise BadInput("error.schedule_exists", name=name)

@@ -1,7 +1,7 @@
 """Many products at once, here and now or as durable jobs. One that fails or hangs does not stop the rest."""
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 from uuid import uuid4
@@ -78,14 +78,13 @@ def add_run(
     product_ids: Sequence[str],
     schedule: str | None = None,
     file_failures: Failures | None = None,
-    versions_before: Mapping[str, int] | None = None,
 ) -> Run:
     """The same, within `queueing`."""
     ids = list(dict.fromkeys(product_ids))
     check_run_size(len(ids))
-    versions = runs.latest_versions(connection)
+    known = set(connection.scalars(products.EVERY))
     for product_id in ids:
-        if product_id not in versions:
+        if product_id not in known:
             raise NotFound("error.no_product", product_id=product_id)
     run = Run(
         id=uuid4().hex[:16],
@@ -96,7 +95,7 @@ def add_run(
         created_at=datetime.now(UTC),
         schedule=schedule,
     )
-    batches = [{name: (versions_before or versions).get(name, 0) for name in batch} for batch in in_batches(ids)]
+    batches = list(in_batches(ids))
     runs.add(connection, run, batches, file_failures or [])
     jobs += [batch_job(run.id, number) for number in range(len(batches))]
     return run

@@ -23,12 +23,15 @@ run_products = Table(
     Column("run_id", ForeignKey(runs.c.id, ondelete="CASCADE"), primary_key=True),
     Column("batch", Integer, primary_key=True),
     Column("product_id", Name, primary_key=True),
-    Column("version_before", Integer, nullable=False),
     Column("version", Integer),
     Column("failure", Text),
     sqlite_with_rowid=False,
 )
 """A product waits while it has neither a version nor a failure."""
+
+digested = Table(
+    "xp_digested", metadata, Column("product_id", Name, primary_key=True), Column("version", Integer, nullable=False)
+)
 
 schedules = Table(
     "xp_schedules",

@@ -12,10 +12,11 @@ from shops import CUP, MAT, cli, cli_json, give, give_rivals, write_table
 from xuanpin.alerts import outbox, wording
 from xuanpin.alerts import service as status
 from xuanpin.crises.service import report_crisis
+from xuanpin.reports.edits import edit_product
 from xuanpin.reports.update import update_report
 from xuanpin.runs.digest import queue_digest
 from xuanpin.runs.schedules import add_schedule
-from xuanpin.runs.service import get_run, list_runs
+from xuanpin.runs.service import add_run, get_run, list_runs
 from xuanpin.worker.process import working
 
 WATCH, STOP = ("monitor", "pause_promotion"), ("stop_sale",)
@@ -119,6 +120,28 @@ def test_a_digest_of_thousands_stays_short_and_leads_with_what_may_be_on_sale(op
 
 
 @pytest.mark.slow
+def test_a_digest_tells_what_changed_since_the_last_whatever_came_between(each_database, listen, open_shop):
+    listen(Endpoint)
+    give(shop := open_shop(), "products.csv", [CUP, MAT])
+    give_rivals(shop, "CUP-1")
+    update_report(shop, "CUP-1")
+    add_schedule(shop, "morning", "7 9 1 1 *")
+
+    def digest_after(*costs):
+        for cost in costs:
+            edit_product(shop, "CUP-1", {"cost": cost})
+        with shop.database.write() as connection:
+            run = add_run(connection, [], [], "morning")
+        queue_digest(shop, run)
+        told = [alert.message.data for alert in status.record(shop, 10) if alert.message.data["run_id"] == run.id]
+        return [(flip["previous_verdict"], flip["verdict"]) for data in told for flip in data["flips"]]
+
+    assert digest_after("200", "210") == [("test", "reject")]
+    assert digest_after() == digest_after("10", "200") == []
+    assert digest_after("10") == [("reject", "test")]
+
+
+@pytest.mark.slow
 def test_a_worker_sends_a_digest_of_what_changed_and_a_crisis(listen, open_shop, tmp_path):
     receiver, shop = listen(Endpoint), open_shop(heartbeat_seconds=0.1)
     give(shop, "products.csv", [CUP, MAT])
@@ -147,7 +170,7 @@ def test_a_worker_sends_a_digest_of_what_changed_and_a_crisis(listen, open_shop,
     named = {"product_id": "CUP-1", "name": "Steel cup", "previous_verdict": "test", "verdict": "reject"}
     assert data["flips"] == [named | {"reason": flip.partition("Reject. ")[2]}]
 
-    queue_digest(shop, run.id, "morning", {"CUP-1": 2}, 0)
+    queue_digest(shop, run)
     (folder / "broken.csv").unlink()
     run_the_schedule(1)
     assert events(shop) == ["schedule.digest"]

@@ -79,7 +79,7 @@ def test_a_schedule_fires_by_the_clock_until_it_is_removed(shop, monkeypatch):
 
 def test_after_downtime_a_schedule_runs_once_on_its_folder(each_database, shop, tmp_path, monkeypatch):
     digests = []
-    monkeypatch.setattr(execution, "queue_digest", lambda _, *digest: digests.append(digest))
+    monkeypatch.setattr(execution, "queue_digest", lambda _, run: digests.append(run.id))
     current_report(shop, *stock(shop, 1))
     folder = write_table(tmp_path / "daily" / "sheet.csv", [CUP, MAT]).parent
     (folder / "broken.xlsx").write_bytes(b"PK not a workbook")
@@ -91,7 +91,7 @@ def test_after_downtime_a_schedule_runs_once_on_its_folder(each_database, shop, 
     assert (list_runs(shop), run.schedule, run.done) == ([run], "morning", 3)
     assert list_schedules(shop)[0].next_at == next_at
     assert [name for name, _ in run_failures(shop, run.id)] == ["broken.xlsx"]
-    assert digests[0] == (run.id, "morning", {"CUP-1": 1, "MAT-1": 1}, 0)
+    assert digests[0] == run.id
     assert len(stored_versions(shop)) == 3
     assert "broken.xlsx" in cli("schedule", "list").stderr
 
@@ -118,10 +118,10 @@ def test_a_missing_folder_is_recorded_and_runs_of_a_schedule_never_overlap(shop,
 
 def test_an_empty_folder_is_a_failure_and_has_its_digest_even_in_a_shop_with_no_product(shop, tmp_path, monkeypatch):
     digests = []
-    monkeypatch.setattr(execution, "queue_digest", lambda _, *digest: digests.append(digest))
+    monkeypatch.setattr(execution, "queue_digest", lambda _, run: digests.append(run.id))
     (tmp_path / "daily").mkdir()
     daily_in_twelve_hours(shop, "morning", tmp_path / "daily")
     Work(shop).do(tick_job(miss_ticks(shop, "morning", days=1)))
     [run] = list_runs(shop)
     assert "no data file" in Words("en")(run_failures(shop, run.id)[0][1])
-    assert digests == [(run.id, "morning", {}, 0)]
+    assert digests == [run.id]

@@ -7,8 +7,6 @@ from typing import Literal
 from pydantic import TypeAdapter
 from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
-from xuanpin.products.tables import products
-from xuanpin.reports.tables import ranking
 from xuanpin.runs.tables import run_products, runs
 from xuanpin_contracts.base import Contract, Remark
 
@@ -45,19 +43,12 @@ _COUNT_OUTCOME = (
 )
 
 
-def latest_versions(connection: Connection) -> dict[str, int]:
-    """Of every product; 0 for one with no report."""
-    rows = connection.execute(select(products.c.id, ranking.c.version).outerjoin_from(products, ranking))
-    return {product_id: version or 0 for product_id, version in rows}
-
-
-def add(connection: Connection, run: Run, batches: Sequence[dict[str, int]], file_failures: Failures) -> None:
-    """A batch gives the version that each of its products has now."""
+def add(connection: Connection, run: Run, batches: Sequence[Sequence[str]], file_failures: Failures) -> None:
     connection.execute(insert(runs), run.model_dump() | {"file_failures": _FAILURES.dump_json(file_failures).decode()})
     rows = [
-        {"run_id": run.id, "batch": number, "product_id": product_id, "version_before": version}
+        {"run_id": run.id, "batch": number, "product_id": product_id}
         for number, batch in enumerate(batches)
-        for product_id, version in batch.items()
+        for product_id in batch
     ]
     if rows:
         connection.execute(insert(run_products), rows)
@@ -98,13 +89,6 @@ def record(connection: Connection, run_id: str, batch: int, product_id: str, out
     values = {"failure": outcome.model_dump_json()} if isinstance(outcome, Remark) else {"version": outcome}
     if connection.execute(_SET_OUTCOME, {"run": run_id, "number": batch, "product": product_id} | values).rowcount:
         connection.execute(_COUNT_OUTCOME, {"run": run_id, "more_done": int(not failed), "more_failed": int(failed)})
-
-
-def new_versions(connection: Connection, run_id: str) -> dict[str, int]:
-    query = select(run_products.c.product_id, run_products.c.version).where(
-        run_products.c.run_id == run_id, run_products.c.version > run_products.c.version_before
-    )
-    return dict(connection.execute(query).all())
 
 
 def failures(connection: Connection, run_id: str) -> Failures:
