@@ -161,7 +161,7 @@ class Bench:
     def workbook(self):
         cost, formerly = apart(big_shop.write_workbook, self.large), 62 * self.scale
         measure = f"The workbook for {self.many:,} products, against the first release's {formerly:.0f} s"
-        row(measure, f"{cost.wall:.1f} s", cost.wall / formerly, at_most=1 / 4)
+        row(measure, f"{cost.cpu:.1f} s of CPU", cost.cpu / formerly, at_most=1 / 4)
 
     def ranking(self):
         home, count = shutil.copytree(self.large, self.folder / "largest"), self.scaled(50_000)

@@ -2,16 +2,17 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, bindparam, delete, select
 
 from xuanpin.evidence.tables import dismissals
 from xuanpin.products.history import Change
 
+_OF_PRODUCT = select(dismissals.c.note_key, dismissals.c.kind).where(dismissals.c.product_id == bindparam("id"))
+
 
 def of_product(connection: Connection, product_id: str) -> set[tuple[str, str]]:
     """Pairs of a note's key and a kind of hazard."""
-    query = select(dismissals.c.note_key, dismissals.c.kind).where(dismissals.c.product_id == product_id)
-    return {(key, kind) for key, kind in connection.execute(query)}
+    return {(key, kind) for key, kind in connection.execute(_OF_PRODUCT, {"id": product_id})}
 
 
 def put(connection: Connection, product_id: str, kind: str, keys: Collection[str], *, dismissed: bool) -> list[Change]:
