@@ -123,8 +123,8 @@ def test_evidence_is_dated_in_the_readers_zone_with_its_age():
         page = report_page(report(sentiment=notes()), Words("en", zone), today=date(2026, 12, 31))
         return page.sections[-1].blocks[0].rows[0]
 
-    assert source_row(ZONE) == ["Xiaohongshu", "a.csv", "2026-12-11", "20 days ago"]
-    assert source_row("UTC") == ["Xiaohongshu", "a.csv", "2026-12-10", "21 days ago"]
+    assert source_row(ZONE) == ["Reviews and notes", "a.csv", "2026-12-11", "20 days ago"]
+    assert source_row("UTC") == ["Reviews and notes", "a.csv", "2026-12-10", "21 days ago"]
 
 
 def test_a_models_summary_is_marked_and_used_only_in_its_own_language():
