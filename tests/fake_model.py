@@ -32,6 +32,10 @@ def faithful(data):
     return {"summary": f"{data['verdict']}。{'。'.join(data['facts'][:3])}", "questions": ["能否寄样？"]}
 
 
+def an_open_course(data):
+    return {"course": next(course["number"] for course in data["courses"] if course["open"])}
+
+
 def all_labelled(label, about=True):
     return lambda data: {"texts": [{"id": text["id"], "label": label, "about": about} for text in data["texts"]]}
 

@@ -38,3 +38,7 @@ class SourceFailed(XuanpinError):
 
 class StoreFailed(XuanpinError):
     """The database or the home folder cannot be used."""
+
+
+class Mistake(BadInput, ValueError):
+    """Raised by a validator, so that pydantic adds the key."""

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, SecretStr, ValidationError, model_validat
 from xuanpin_contracts.base import Contract, Market
 from xuanpin_contracts.crisis import Usage
 from xuanpin_contracts.deadline import Deadline
-from xuanpin_contracts.errors import XuanpinError
+from xuanpin_contracts.errors import Mistake, XuanpinError
 from xuanpin_contracts.live import Address
 from xuanpin_contracts.product import Candidate
 
@@ -62,7 +62,7 @@ class ModelSettings(Contract):
     def _has_an_address(self) -> Self:
         # With a default address, one vendor's key could be sent to another.
         if self.model and not self.model_base_url:
-            raise ValueError("model needs model_base_url, such as https://api.deepseek.com/v1")
+            raise Mistake("setting.model_address")
         return self
 
 

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 from itertools import cycle
 
-from fake_model import FAN_WORDS, SEATS, FakeModel, all_labelled, completion, faithful
+from fake_model import FAN_WORDS, SEATS, FakeModel, all_labelled, an_open_course, completion, faithful
 from fake_sources import DRIP, HANG_UP, ROBOT_CHECK, Answer, FakeSources, tikhub_answer
 
 TIMEOUT_SECONDS = 0.75
@@ -36,7 +36,7 @@ _SENSE = {
     "words": lambda _: FAN_WORDS,
     "labels": all_labelled("neutral"),
     "summary": faithful,
-    "actions": lambda data: {"actions": data["permitted_actions"][:1]},
+    "actions": an_open_course,
     "challenge": lambda _: {"challenges": []},
 }
 

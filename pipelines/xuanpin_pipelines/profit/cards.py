@@ -9,9 +9,10 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, ValidatorFunctionWrapHandler, WrapValidator, model_validator
 
 from xuanpin_contracts.base import Contract, Market
+from xuanpin_contracts.errors import Mistake
 from xuanpin_contracts.money import MARKET_CURRENCY
 from xuanpin_contracts.profit import Basis
-from xuanpin_pipelines.profit.data_files import Mistake, digest_of
+from xuanpin_pipelines.profit.data_files import digest_of
 
 ZERO = Decimal(0)
 COMMISSION = "commission"

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from xuanpin_contracts.base import Contract, Remark, remark
-from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.errors import BadInput, Mistake
 
 BUNDLED = Path(__file__).parent / "data"
 
@@ -28,10 +28,6 @@ _CAUSES = {
 }
 
 
-class Mistake(BadInput, ValueError):
-    """Raised by a validator, so that pydantic adds the key."""
-
-
 def read_toml(path: Path, model: type[Model]) -> Model:
     try:
         return model.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig"), parse_float=Decimal))
@@ -42,8 +38,12 @@ def read_toml(path: Path, model: type[Model]) -> Model:
     except tomllib.TOMLDecodeError as error:
         raise BadInput("terms.not_toml", path=path, cause=str(error)) from error
     except ValidationError as error:
-        faults = [remark("terms.fault", key=_key(fault), cause=_cause(fault)) for fault in error.errors()]
-        raise BadInput("error.about", subject=path, causes=faults) from error
+        raise BadInput("error.about", subject=path, causes=faults_of(error)) from error
+
+
+def faults_of(error: ValidationError) -> list[Remark]:
+    """Each names its key. The value is left out: it may be a secret."""
+    return [remark("terms.fault", key=_key(fault), cause=_cause(fault)) for fault in error.errors()]
 
 
 def digest_of(*parts: str) -> str:

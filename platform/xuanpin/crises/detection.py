@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from xuanpin.crises import store as crises
 from xuanpin.crises.service import new_crisis, open_crisis, store_events, with_events
 from xuanpin.evidence.store import notes
+from xuanpin.infra.batches import batches
 from xuanpin.infra.context import AppContext
 from xuanpin.products import store as products
 from xuanpin_contracts.crisis import Crisis
@@ -16,7 +17,6 @@ from xuanpin_risk.detector.watch import FEWEST_RECENT_NOTES, HISTORY, RECENT, Wa
 
 PUSHED = "REST"
 """The origin of notes that were pushed with no word of the time that they cover."""
-_PRODUCTS_A_QUERY = 2000
 _CHART_MARGIN = timedelta(days=2)
 _LONGEST_CHART = timedelta(days=30)
 
@@ -28,8 +28,7 @@ def detect(ctx: AppContext, product_ids: Iterable[str], now: datetime | None = N
     since = now - max(RECENT, timedelta(days=ctx.settings.crisis_note_days))
     with ctx.database.read() as connection:
         worth_a_look = products.in_crisis(connection).intersection(ids)
-        for start in range(0, len(ids), _PRODUCTS_A_QUERY):
-            some = ids[start : start + _PRODUCTS_A_QUERY]
+        for some in batches(ids):
             worth_a_look |= notes.complained_of(
                 connection, some, since, notes=FEWEST_RECENT_NOTES, with_hazards=ctx.settings.stop_sale_authors
             )

@@ -16,11 +16,12 @@ from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDic
 
 from xuanpin_contracts.base import CommaSeparated, Contract, Language, Remark, remark
 from xuanpin_contracts.crisis import CrisisPolicy
-from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.errors import BadInput, Mistake
 from xuanpin_contracts.live import LiveSettings, is_loopback
 from xuanpin_contracts.model import ModelSettings
 from xuanpin_contracts.report import VerdictPolicy
 from xuanpin_contracts.sentiment import SentimentPolicy
+from xuanpin_pipelines.profit.data_files import faults_of
 
 FILE_NAME = "xuanpin.toml"
 SHORTEST_KEY, FEWEST_DIFFERENT = 16, 6
@@ -35,9 +36,7 @@ class ApiSettings(Contract):
     @classmethod
     def _usable_key(cls, key: SecretStr | None) -> SecretStr | None:
         if key is not None and not is_usable_key(key.get_secret_value()):
-            raise ValueError(
-                f"must be at least {SHORTEST_KEY} ASCII characters, {FEWEST_DIFFERENT} different, no spaces"
-            )
+            raise Mistake("setting.weak_key", length=SHORTEST_KEY, different=FEWEST_DIFFERENT)
         return key
 
 
@@ -68,13 +67,13 @@ class JobSettings(Contract):
     @classmethod
     def _web_address(cls, url: SecretStr | None) -> SecretStr | None:
         if url and not url.get_secret_value().startswith(("http://", "https://")):
-            raise ValueError("must start with http:// or https://")
+            raise Mistake("setting.address")
         return url
 
     @model_validator(mode="after")
     def _room_for_a_late_heartbeat(self) -> Self:
         if self.takeover_seconds < 3 * self.heartbeat_seconds:
-            raise ValueError("takeover_seconds must be at least three times heartbeat_seconds")
+            raise Mistake("setting.late_heartbeat")
         return self
 
 
@@ -100,7 +99,7 @@ class AlertSettings(Contract):
         if not isinstance(url, str):
             return url
         if url.strip() and not _is_http(url.strip()):
-            raise ValueError("must be a whole address that starts with https:// or http://")
+            raise Mistake("setting.address")
         return url.strip() or None
 
     @field_validator("feishu_secret", "dingtalk_secret", "webhook_secret", mode="before")
@@ -120,13 +119,13 @@ class AlertSettings(Contract):
     @classmethod
     def _with_a_scheme(cls, urls: tuple[SecretStr, ...]) -> tuple[SecretStr, ...]:
         if not all(re.match(r"[A-Za-z0-9]{1,30}://", url.get_secret_value()) for url in urls):
-            raise ValueError("each must start with a service, such as mailtos:// or slack://")
+            raise Mistake("setting.service")
         return tuple(dict.fromkeys(urls))
 
     @model_validator(mode="after")
     def _webhooks_are_signed(self) -> Self:
         if self.webhook_url and not (self.webhook_secret and _is_signing_key(self.webhook_secret.get_secret_value())):
-            raise ValueError("webhook_url needs a webhook_secret: whsec_ followed by 24 to 64 random bytes in Base64")
+            raise Mistake("setting.unsigned")
         return self
 
 
@@ -185,7 +184,7 @@ class Settings(
         try:
             ZoneInfo(name)
         except (ZoneInfoNotFoundError, OSError) as error:
-            raise ValueError("not a time zone such as Asia/Shanghai") from error
+            raise Mistake("setting.zone") from error
         return name
 
     @field_validator("markets", mode="before")
@@ -197,7 +196,7 @@ class Settings(
     @classmethod
     def _known_database(cls, url: SecretStr | None) -> SecretStr | None:
         if url and not url.get_secret_value().startswith(("postgresql", "postgres:", "sqlite:///")):
-            raise ValueError("must start with postgresql:// or sqlite:///")
+            raise Mistake("setting.database")
         return url
 
 
@@ -237,8 +236,6 @@ def load_settings(home: Path | None = None, **overrides: Any) -> Settings:
     except ValidationError as error:
         if name := next((str(f["loc"][0]) for f in error.errors() if f["type"] == "extra_forbidden"), None):
             raise BadInput("setting.unknown_in_file", path=path, name=name, nearest=_nearest(name)) from None
-        # The value is left out: it may be a key.
-        faults = "; ".join(f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-        raise BadInput("error.bad_setting", path=path, faults=faults) from None
+        raise BadInput("error.bad_setting", path=path, causes=faults_of(error)) from None
     except (OSError, ValueError) as error:
         raise BadInput("error.cannot_read", path=path, cause=str(error)) from None

@@ -3,13 +3,11 @@
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from datetime import datetime
 from functools import partial
 from importlib import import_module
 from importlib.metadata import version
 from tempfile import TemporaryFile
 from typing import Literal
-from zoneinfo import ZoneInfo
 
 from xuanpin.alerts.service import channel_states, send_test
 from xuanpin.infra import workers
@@ -22,7 +20,7 @@ from xuanpin.ops import dump as snapshot
 from xuanpin.ops.mending import damaged_reports, mend_report
 from xuanpin.ops.sources import SourceState, source_states
 from xuanpin.products.service import product_ids
-from xuanpin.products.terms import list_terms
+from xuanpin.products.terms import list_terms, today
 from xuanpin.reports.service import awaiting_reassessment
 from xuanpin.runs.schedules import list_schedules
 from xuanpin.runs.store import runs
@@ -137,7 +135,7 @@ def _reports(ctx: AppContext, mend: bool) -> Iterator[Result]:
 
 def _terms(ctx: AppContext) -> Iterator[Result]:
     settings = ctx.settings
-    every = list_terms(ctx.terms(), settings.home, settings, datetime.now(ZoneInfo(settings.timezone)).date())
+    every = list_terms(ctx.terms(), settings.home, settings, today(settings))
     in_use = [file for file in every if file.market in (None, *settings.markets)]
     names, oldest = ", ".join(file.name for file in in_use), min(file.as_of for file in in_use)
     yield _result("ok", "terms", names=names, oldest=oldest)

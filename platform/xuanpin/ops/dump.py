@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Date, DateTime, LargeBinary, MetaData, Table, func, insert, select
 
+from xuanpin.infra.batches import batches
 from xuanpin.infra.database import Database
 from xuanpin.infra.schema import VERSION_TABLE
 from xuanpin.infra.tables import sessions, standby, workers
@@ -53,14 +54,12 @@ def read_rows(connection: Connection, table: Table) -> Iterator[list[Any]]:
 
 def write_rows(connection: Connection, table: Table, columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     readers = {c.name: read for c in table.c for kind, read in _FROM_JSON.items() if isinstance(c.type, kind)}
-    batch: list[dict[str, Any]] = []
-    for row in rows:
-        values = dict(zip(columns, row, strict=True))
-        batch.append(values | {name: read(values[name]) for name, read in readers.items() if values[name] is not None})
-        if len(batch) == BATCH:
-            connection.execute(insert(table), batch)
-            batch = []
-    if batch:
+
+    def values(row: Sequence[Any]) -> dict[str, Any]:
+        plain = dict(zip(columns, row, strict=True))
+        return plain | {name: read(plain[name]) for name, read in readers.items() if plain[name] is not None}
+
+    for batch in batches(map(values, rows), BATCH):
         connection.execute(insert(table), batch)
     if connection.dialect.name == "postgresql" and (serial := table.autoincrement_column) is not None:
         sequence = func.pg_get_serial_sequence(table.name, serial.name)

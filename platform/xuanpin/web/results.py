@@ -4,7 +4,7 @@ from datetime import datetime
 
 from starlette.responses import Response
 
-from xuanpin.infra.paging import paged
+from xuanpin.infra.paging import page_of
 from xuanpin.render import result_sections
 from xuanpin.reports import browse
 from xuanpin.reports.results import read_results
@@ -25,7 +25,7 @@ def results_page(visit: Visit, refused: BadInput | None = None) -> Response:
         refused=refused,
         found=found,
         items=[(item, browse.named(visit.ctx, item.product_id).name) for item in urgent_first],
-        unassigned=paged(len(found.unassigned), visit.number("page"), lambda start, end: found.unassigned[start:end]),
+        unassigned=page_of(found.unassigned, visit.number("page")),
         sections=result_sections,
         today=datetime.now(visit.words.zone).date(),
     )

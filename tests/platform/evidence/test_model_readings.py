@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from fake_model import FAN_WORDS, KEY, TOKENS_A_CALL, all_labelled, faithful
+from fake_model import FAN_WORDS, KEY, TOKENS_A_CALL, all_labelled, an_open_course, faithful
 from fake_sources import HANG, KEYS, Answer
 from live_cases import ASIN, burst, let_time_pass, notices, posts, report_on
 from shops import CUP, cli, cli_json, give, give_rivals, note_rows
@@ -150,7 +150,7 @@ def test_off_topic_for_one_product_hides_nothing_from_another_and_gives_way_to_t
 def test_in_a_crisis_only_the_negotiation_asks_and_its_usage_is_shown(model, shop):
     give(shop, "notes.csv", unlabelled("随行杯", 4))
     report_crisis(shop, "CUP-1", negative_ratio=0.4)
-    model.script("actions", lambda data: {"actions": data["permitted_actions"][:1]})
+    model.script("actions", an_open_course)
     report = current_report(shop, "CUP-1")
     assert (report.usage.model_calls, report.usage.tokens, report_on(shop, "CUP-1")) == (1, TOKENS_A_CALL, report)
     assert "model calls: 1, tokens: 120" in report_markdown(report, "en", "UTC")

@@ -2,6 +2,7 @@ import pytest
 
 from shops import cli
 from xuanpin.infra.settings import load_settings
+from xuanpin.locales.words import Words
 from xuanpin_contracts.errors import BadInput
 
 
@@ -28,6 +29,14 @@ def test_a_bad_setting_is_named(tmp_path, line, named):
     (tmp_path / "xuanpin.toml").write_text(line)
     with pytest.raises(BadInput, match=named):
         load_settings(tmp_path)
+
+
+def test_a_bad_setting_is_explained_in_the_sellers_language(tmp_path):
+    (tmp_path / "xuanpin.toml").write_text('timezone = "Beijing"\nthreads = 0')
+    with pytest.raises(BadInput) as caught:
+        load_settings(tmp_path)
+    said = Words("zh")(caught.value.remark)
+    assert "这样的时区" in said and "threads" in said and "should" not in said
 
 
 def test_a_bad_database_address_is_not_repeated(monkeypatch):
