@@ -13,6 +13,7 @@ from xuanpin_contracts.money import Money
 from xuanpin_contracts.plan import Deal, Prospect
 from xuanpin_contracts.profit import Profit, ProfitPolicy
 from xuanpin_contracts.results import Result
+from xuanpin_contracts.search import Search
 from xuanpin_contracts.sentiment import Hazard, Sentiment
 
 Verdict = Literal["test", "check", "quote", "watch", "unknown", "reject", "stop"]
@@ -73,6 +74,7 @@ class Report(Contract):
     reasons: tuple[Remark, ...]
     warnings: tuple[Remark, ...] = ()
     missing: tuple[Remark, ...] = ()
+    searches: tuple[Search, ...] = Field((), description="Where to look next, while the verdict waits for evidence")
     changes: tuple[Remark, ...] = Field((), description="What differs from the version before")
     sources: tuple[Source, ...] = ()
     narrative: str = Field("", description="Stored only when a model wrote it; otherwise worded on reading")

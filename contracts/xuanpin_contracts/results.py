@@ -10,6 +10,7 @@ from pydantic import Field
 
 from xuanpin_contracts.base import Contract, Remark
 from xuanpin_contracts.money import Money
+from xuanpin_contracts.plan import Deal
 from xuanpin_contracts.profit import Profit
 from xuanpin_contracts.statements import Goods, LineKind
 
@@ -48,11 +49,13 @@ class ShopBook(Contract):
 
 
 class Forecast(Contract):
-    """What was expected in one shop. One that was kept when a plan was ordered has that day."""
+    """What was expected in one shop. One that was kept when a plan was ordered has that day and that order."""
 
     profit: Profit
     monthly_units: int | None = None
     kept_on: date | None = None
+    deal: Deal | None = None
+    units: int = 0
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ class Sales:
 
     shops: Mapping[str, ShopBook] = field(default_factory=dict)
     accounts: Sequence[Account] = ()
-    forecasts: Mapping[str, Forecast] = field(default_factory=dict)
+    forecasts: Sequence[Forecast] = ()
+    """Those made before their shop's newest order, oldest first."""
 
 
 class Comparison(Contract):
@@ -90,6 +94,7 @@ class Result(Contract):
     settled_units: int
     payout: Money
     net_profit: Money | None = Field(description="None without a cost, or before anything has settled")
+    unit_cost: Money | None = Field(None, description="What a unit is taken to have cost")
     unit_profit: Money | None = Field(description="What the decision counts on, with assumed ads where none are known")
     margin: float | None
     monthly_units: int

@@ -120,6 +120,7 @@ class Stages:
             self.terms.rates,
             self.verdict_policy,
             self.now.date(),
+            self.supply.deals,
         )
         report = build_report(
             self.product,

@@ -15,13 +15,16 @@ from xuanpin_pipelines.profit.terms import Terms
 
 
 def with_supply(report: Report, product: Candidate, supply: Supply, terms: Terms) -> Report:
+    # A cost with no supplier is easily meant as a correction, yet it is only one more quote.
+    unnamed = [deal.cost for deal in supply.deals if deal.supplier is None and product.supplier]
+    passed_over = [remark("supply.passed_over", cost=cost, supplier=product.supplier) for cost in unnamed[-1:]]
     return report.model_copy(
         update={
             "supplier": product.supplier if product.cost else None,
             "deals": supply.deals,
             "prospect": _prospect(report, product, supply.deals, terms),
             "sources": (*report.sources, *supply.sources),
-            "warnings": (*report.warnings, *supply.warnings),
+            "warnings": (*passed_over, *report.warnings, *supply.warnings),
         }
     )
 
@@ -31,7 +34,7 @@ def _prospect(report: Report, product: Candidate, deals: Sequence[Deal], terms: 
     if not (deals and product.cost):
         return None
     if reorders := [result for result in report.results if result.reorder_units]:
-        return _reorder(reorders, product.cost, deals, terms.rates)
+        return _reorder(reorders, deals, terms.rates)
     best, expected = report.profit, report.expected_units
     if not (best and best.net_profit):
         return None
@@ -55,9 +58,9 @@ def _prospect(report: Report, product: Candidate, deals: Sequence[Deal], terms: 
     )
 
 
-def _reorder(shops: Sequence[Result], cost: Money, deals: Sequence[Deal], rates: ExchangeRates) -> Prospect:
+def _reorder(shops: Sequence[Result], deals: Sequence[Deal], rates: ExchangeRates) -> Prospect:
     """One purchase for all the shops, at what a unit really earned in them. So it needs no rate card."""
-    units, goods = sum(shop.reorder_units or 0 for shop in shops), _yuan(rates, cost)
+    units = sum(shop.reorder_units or 0 for shop in shops)
 
     def mean(amounts: Callable[[Result], Iterable[Money | None]]) -> Decimal:
         return round(
@@ -67,14 +70,17 @@ def _reorder(shops: Sequence[Result], cost: Money, deals: Sequence[Deal], rates:
     def actual(*names: str) -> Decimal:
         return mean(lambda shop: (line.actual for line in shop.comparison if line.line in names))
 
+    goods = mean(lambda shop: [shop.unit_cost])
+    earns = mean(lambda shop: [shop.unit_profit]) + goods
     return Prospect(
         card=shops[0].shop,
         deals=tuple(deals),
         units=units,
         reorder=True,
         demand=None,
-        earns=mean(lambda shop: [shop.unit_profit]) + goods,
-        outlay=max(actual("goods", "ads") - goods, Decimal(0)),
+        earns=earns,
+        # What the profit leaves over, since it counts ads that no export shows.
+        outlay=max(actual("price") - actual("fees", "freight", "returns") - earns, Decimal(0)),
         shipping=max(actual("freight"), Decimal(0)),
         max_cost=goods,
     )

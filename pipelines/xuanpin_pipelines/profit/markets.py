@@ -11,6 +11,7 @@ from xuanpin_contracts.crisis import Adjustment
 from xuanpin_contracts.decision import Competition, ProfitFindings
 from xuanpin_contracts.demand import Trend
 from xuanpin_contracts.evidence import Listing, Offer, Source, Sourced
+from xuanpin_contracts.money import MARKET_CURRENCY
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.profit import OwnRates, Profit, ProfitPolicy
 from xuanpin_contracts.sentiment import Sentiment
@@ -42,7 +43,8 @@ def assess_profit(
 ) -> ProfitFindings:
     """`markets` come best first."""
     sold_on = {rates.card for rates in own_rates if rates.price and rates.card in terms.cards}
-    cards = terms.cards_for(markets_of(product, policy), policy.platforms) | {
+    looked_into = _markets_with(offer for offer in offers if offer.record.typed)
+    cards = terms.cards_for((*markets_of(product, policy), *looked_into), policy.platforms) | {
         name: terms.cards[name] for name in sorted(sold_on)
     }
     markets = [market for market in get_args(Market) if any(card.market == market for card in cards.values())]
@@ -91,6 +93,11 @@ def assess_profit(
                 for m in product.prices
                 if m not in markets and not terms.cards_picked
             ),
+            *(
+                remark("profit.other_market", market=m)
+                for m in _markets_with(offer for offer in offers if offer.scope == "product")
+                if m not in markets and not terms.cards_picked
+            ),
             *(plan_warnings(plan, inputs, surveys.get(plan.order.card.market)) if plan else ()),
             *old_terms({name: cards[name] for name in plans}, terms.rates, policy, today),
         ),
@@ -100,6 +107,11 @@ def assess_profit(
 def markets_of(product: Candidate, policy: ProfitPolicy) -> tuple[Market, ...]:
     """The seller's markets, and any other that they typed a price for."""
     return tuple(dict.fromkeys((*policy.markets, *product.prices)))
+
+
+def _markets_with(offers: Iterable[Sourced[Offer]]) -> list[Market]:
+    currencies = {offer.record.price.currency for offer in offers}
+    return [market for market, currency in MARKET_CURRENCY.items() if currency in currencies]
 
 
 def _merit(profit: Profit, rivals: Competition | None, *, objection: bool, held: bool) -> tuple[Any, ...]:

@@ -13,6 +13,9 @@ from xuanpin_contracts.results import Result
 from xuanpin_contracts.sentiment import Sentiment
 from xuanpin_pipelines.profit.gates import BANNED
 
+LARGEST_MARKUP = 25
+"""Over the goods, packing and freight. Rivals who charge more sell something else, or a figure was mistyped."""
+
 
 @dataclass(frozen=True)
 class Case:
@@ -162,6 +165,10 @@ def _unconfirmed(case: Case, best: Profit) -> Iterator[Remark]:
     yield from _certificates(case, best)
     if not best.price_sells:
         yield remark("reason.untried_price", margin=best.net_profit_margin, price=best.price, market=best.market)
+    elif best.price_source != "sales":
+        landed = sum(line.amount.amount for line in best.lines if line.name in ("goods", "handling", "freight"))
+        if best.price.amount > LARGEST_MARKUP * landed:
+            yield remark("reason.too_good", price=best.shelf_price, cost=case.cost)
 
 
 def _certificates(case: Case, best: Profit) -> Iterator[Remark]:

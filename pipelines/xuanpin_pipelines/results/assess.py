@@ -1,6 +1,6 @@
 """One product's results in each shop that sells it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
@@ -11,6 +11,7 @@ from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.crisis import Adjustment
 from xuanpin_contracts.decision import ProfitFindings
 from xuanpin_contracts.money import MARKET_CURRENCY, ExchangeRates, Money
+from xuanpin_contracts.plan import Deal
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.profit import Profit, ProfitPolicy
 from xuanpin_contracts.results import Compared, Comparison, Forecast, Result, Sales, ShopBook, Week
@@ -38,6 +39,7 @@ class Setting:
     rates: ExchangeRates
     policy: ProfitPolicy
     today: date
+    deals: Sequence[Deal]
 
 
 def assess_results(sales: Sales, setting: Setting) -> tuple[Result, ...]:
@@ -46,12 +48,27 @@ def assess_results(sales: Sales, setting: Setting) -> tuple[Result, ...]:
     days = {name: by_day(account.days for account in sales.accounts if account.shop == name) for name in names}
     paces = {name: _pace(days[name], sales.shops[name].last_day) for name in names}
     stock, whole = setting.product.stock, sum(paces.values())
+    left = _left_of_orders(sales.forecasts, by_day(days.values())) if stock is None else None
+    stock = left or stock
+    kept = {forecast.profit.card: forecast for forecast in sales.forecasts}
     results = []
     for name in sorted(names, key=lambda each: -paces[each]):
         its_stock = stock * paces[name] / whole if stock and whole else stock
-        forecast = sales.forecasts.get(name) or _forecast(name, setting)
-        results.append(_result(sales.shops[name], days[name], paces[name], its_stock, forecast, setting))
+        forecast = kept.get(name) or _forecast(name, setting)
+        result = _result(sales.shops[name], days[name], paces[name], its_stock, forecast, setting)
+        basis = (remark("result.stock_from_plans", units=left),) if left else ()
+        results.append(result.model_copy(update={"reasons": (*result.reasons, *basis)}))
     return _as_the_supplier_sells(results, setting.product)
+
+
+def _left_of_orders(plans: Sequence[Forecast], days: Days) -> int:
+    """What was ordered from some plan on, less what has sold since: at least so many are at hand or on their way."""
+    left = bought = 0
+    for plan in reversed(plans):
+        assert plan.kept_on
+        bought += plan.units
+        left = max(left, bought - int(sum(tally["units"] for day, tally in days.items() if day >= plan.kept_on)))
+    return left
 
 
 def _days_on_sale(days: Days, last_day: date) -> int:
@@ -73,8 +90,9 @@ def _forecast(card: str, setting: Setting) -> Forecast | None:
 def _result(
     shop: ShopBook, days: Days, pace: float, stock: float | None, forecast: Forecast | None, setting: Setting
 ) -> Result:
-    outlay, ever, lately = _outlay(shop.currency, setting), total(days.values()), recent(days)
-    actual, expected = actual_lines(lately, outlay), forecast_lines(forecast.profit) if forecast else {}
+    cost = _cost(forecast, setting)
+    outlay, ever, lately = _outlay(cost, shop.currency, setting), total(days.values()), recent(days)
+    actual, expected = actual_lines(lately, outlay), forecast_lines(forecast) if forecast else {}
     counted, doubts = _counted_on(actual, lately, shop, setting)
     standing = Standing(
         lines=counted,
@@ -102,6 +120,7 @@ def _result(
         settled_units=int(ever["settled"]),
         payout=Money(amount=ever.payout, currency=shop.currency),
         net_profit=money(_net_profit(ever, outlay)),
+        unit_cost=cost,
         unit_profit=money(counted.get("profit")),
         margin=float(standing.margin) if "profit" in counted else None,
         forecast_units=units[0],
@@ -129,8 +148,16 @@ def _result(
     )
 
 
-def _outlay(currency: str, setting: Setting) -> Outlay:
-    cost, rates, policy = setting.product.cost, setting.rates, setting.policy
+def _cost(forecast: Forecast | None, setting: Setting) -> Money | None:
+    """The price that was ordered, while it is still quoted: a corrected quote must correct the results too."""
+    ordered = forecast.deal if forecast else None
+    if ordered and any((deal.supplier, deal.cost) == (ordered.supplier, ordered.cost) for deal in setting.deals):
+        return ordered.cost
+    return setting.product.cost
+
+
+def _outlay(cost: Money | None, currency: str, setting: Setting) -> Outlay:
+    rates, policy = setting.rates, setting.policy
     if not (cost and has_rate(rates, cost) and has_rate(rates, Money(amount=ZERO, currency=currency))):
         return Outlay(currency, None, ZERO, ZERO)
     handling = exact(policy.handling_cny) * rates.rate(currency)

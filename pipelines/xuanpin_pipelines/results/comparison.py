@@ -6,8 +6,7 @@ from decimal import Decimal
 
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.money import Money
-from xuanpin_contracts.profit import Profit
-from xuanpin_contracts.results import Compared
+from xuanpin_contracts.results import Compared, Forecast
 from xuanpin_pipelines.profit.calculator import round_to
 from xuanpin_pipelines.profit.cards import ZERO, smallest_unit
 from xuanpin_pipelines.results.tally import Tally
@@ -70,14 +69,17 @@ def actual_lines(tally: Tally, outlay: Outlay) -> Lines:
     return {line: amount / tally.sent for line, amount in lines.items()}
 
 
-def forecast_lines(profit: Profit) -> Lines:
+def forecast_lines(forecast: Forecast) -> Lines:
+    profit = forecast.profit
     lines: Lines = defaultdict(Decimal, dict.fromkeys(COSTS, ZERO))
     for line in profit.lines:
         lines[_OF_FORECAST.get(line.name, "fees")] += line.amount.amount
     lines["price"] = profit.price.amount - lines["price"]
     if profit.net_profit is None:
         return {line: amount for line, amount in lines.items() if line != "goods"}
-    return {**lines, "profit": profit.net_profit.amount}
+    quoted = sum(line.amount.amount for line in profit.lines if line.name == "goods")
+    saved = quoted - forecast.deal.yuan * profit.exchange_rate if forecast.deal else ZERO
+    return {**lines, "goods": lines["goods"] - saved, "profit": profit.net_profit.amount + saved}
 
 
 def largest_miss(forecast: Lines, actual: Lines, units: tuple[int | None, int], outlay: Outlay) -> Remark | None:

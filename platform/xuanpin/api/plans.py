@@ -68,6 +68,12 @@ def cancel_plan(request: Request, plan_id: int) -> None:
     service.cancel_plan(context_of(request), plan_id)
 
 
+@router.post("/plans/{plan_id}/restore", response_model=Plan)
+def restore_plan(request: Request, plan_id: int) -> Response:
+    """Takes back a cancellation."""
+    return reply(request, service.restore_plan(context_of(request), plan_id))
+
+
 def _answer(request: Request, plan: Plan, asked: PlanFormat | None) -> Response:
     if format_of(request, asked, get_args(PlanFormat)) == "json":
         return reply(request, plan)

@@ -10,9 +10,10 @@ from xuanpin.api.negotiation import context_of
 from xuanpin.api.products import Cell, as_typed
 from xuanpin.api.routing import PRODUCT, Page, ProductId, new_router, reply
 from xuanpin.reports import sourcing
-from xuanpin.reports.searches import Search, searches_for
+from xuanpin.reports.searches import searches_for
 from xuanpin_contracts.base import Contract, Market
 from xuanpin_contracts.report import Report
+from xuanpin_contracts.search import Search
 
 QUOTE = PRODUCT + "/quotes/{supplier:encoded}"
 

@@ -54,6 +54,7 @@ def plan(
 def plans(
     plan_id: Annotated[int | None, typer.Argument(metavar="[N]", help="Without one, the list. 计划编号。")] = None,
     cancel: Annotated[bool, typer.Option("--cancel", help="It was not ordered after all. 撤销下单。")] = False,
+    restore: Annotated[bool, typer.Option("--restore", help="Take back a cancellation. 恢复已撤销的计划。")] = False,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
@@ -61,10 +62,10 @@ def plans(
     with terminal() as term:
         from pydantic_core import to_json
 
-        from xuanpin.plans.service import cancel_plan, get_plan, ordered_plans
+        from xuanpin.plans.service import cancel_plan, get_plan, ordered_plans, restore_plan
 
         if plan_id is None:
-            if cancel or out:
+            if cancel or restore or out:
                 raise BadInput("cli.which_plan")
             every = ordered_plans(term.ctx)
             if as_json:
@@ -76,10 +77,10 @@ def plans(
                 term.say("plan.none_ordered")
         elif cancel:
             cancel_plan(term.ctx, plan_id)
-            term.say("web.done.plan_cancelled")
+            term.say("cli.plan_cancelled", id=plan_id)
         else:
             _check_new(out)
-            _write(term, kept := get_plan(term.ctx, plan_id), out)
+            _write(term, kept := (restore_plan if restore else get_plan)(term.ctx, plan_id), out)
             _print(term, kept, as_json)
 
 

@@ -15,7 +15,7 @@ from xuanpin_contracts.base import Market
 from xuanpin_contracts.errors import BadInput
 
 if TYPE_CHECKING:
-    from xuanpin.reports.searches import Search
+    from xuanpin_contracts.search import Search
 
 
 @app.command(epilog="Example:  xuanpin add 毛毡桌垫 weight=150g")

@@ -18,7 +18,9 @@ _CHANGES_READ = 30
 
 class Changed(Contract):
     product_id: str | None
-    field: str = Field(description="A column of the sheet, `standing`, `watched`, `label`, `hazard` or `owner`")
+    field: str = Field(
+        description="A column of the sheet, `standing`, `watched`, `label`, `hazard`, `owner` or `commission`"
+    )
     before: str | None
     after: str | None
     message: Remark
@@ -90,6 +92,9 @@ def _changed(change: Change) -> list[Changed]:
         return [one("owner", old, new)] if old != new else []
     if subject == "sku":
         return [one("owner", before["product"], after["product"])]
+    if subject == "commission":
+        old, new = (None if side["rate"] is None else f"{side['rate']:.2%}" for side in (before, after))
+        return [one("commission", old, new, "rate")]
     if subject == "import":
         return []
     before, after = products.from_history(name, before), products.from_history(name, after)

@@ -12,6 +12,7 @@ from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
 from xuanpin.products import history
 from xuanpin.products import store as products
+from xuanpin.products.commissions import commission_of, put_commission
 from xuanpin.products.history import Change, Entry
 from xuanpin.results import service as results
 from xuanpin.results.store import mapped_to
@@ -61,7 +62,7 @@ def _earlier_states(connection: Connection, changes: Sequence[Change]) -> dict[i
 
 
 def _restore(connection: Connection, entry: Entry, changes: Sequence[Change], served: set[str]) -> list[Change]:
-    """Labels, dismissed hazards, owners and products' fields. Those whom it concerns are added to `served`."""
+    """All but the imports. Those whom it concerns are added to `served`."""
     made: list[Change] = []
     for subject, name, before, after in changes:
         if subject == "label" and notes.ruling(connection, name) == after["label"]:
@@ -82,6 +83,8 @@ def _restore(connection: Connection, entry: Entry, changes: Sequence[Change], se
             moved, owners = results.set_owner(connection, name, before["product"])
             made += moved
             served |= owners
+        elif subject == "commission" and commission_of(connection, name) == after["rate"]:
+            made += put_commission(connection, name, before["rate"])
     edits = [one for one in changes if one.subject == "product" and one.after and entry.action != "import"]
     stored, wanted = products.find_all(connection, [one.name for one in edits]), {}
     for _, name, before, after in edits:

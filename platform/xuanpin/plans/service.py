@@ -68,7 +68,9 @@ def _keep_forecasts(connection: Connection, plan: Plan) -> None:
             continue  # A reorder for a shop that has no rate card.
         selling = (result.monthly_units for result in report.results if result.shop == item.card)
         units = next(selling, report.expected_units.likely if report.expected_units else None)
-        forecast = Forecast(profit=profit, monthly_units=units, kept_on=plan.ordered_at.date())
+        deal = next(deal for deal in report.deals if (deal.supplier, deal.cost) == (item.supplier, item.unit_cost))
+        day = plan.ordered_at.date()
+        forecast = Forecast(profit=profit, monthly_units=units, kept_on=day, deal=deal, units=item.units)
         results.keep_forecast(connection, plan.id, item.product_id, forecast)
 
 
@@ -80,6 +82,18 @@ def cancel_plan(ctx: AppContext, plan_id: int) -> None:
         plans.get(connection, plan_id)
         plans.cancel(connection, plan_id)
         products.mark_outdated(connection, results.drop_forecasts(connection, plan_id))
+
+
+def restore_plan(ctx: AppContext, plan_id: int) -> Plan:
+    """As if it had never been cancelled."""
+    with ctx.database.write() as connection:
+        take_turns(connection, "plans")
+        take_turns(connection, "evidence")
+        plans.restore(connection, plan_id)
+        _keep_forecasts(connection, plan := plans.get(connection, plan_id))
+        on_sale = set(results.owners(connection).values())
+        products.mark_outdated(connection, [item.product_id for item in plan.items if item.product_id in on_sale])
+        return plan
 
 
 def ordered_plans(ctx: AppContext) -> list[Plan]:

@@ -29,5 +29,11 @@ def cancel(connection: Connection, plan_id: int) -> None:
     connection.execute(update(plans).where(plans.c.id == plan_id).values(cancelled=True))
 
 
+def restore(connection: Connection, plan_id: int) -> None:
+    revived = update(plans).where(plans.c.id == plan_id, plans.c.cancelled).values(cancelled=False)
+    if not (0 < plan_id < 2**63 and connection.execute(revived).rowcount):
+        raise NotFound("plan.not_cancelled", id=plan_id)
+
+
 def _plan(plan_id: int, body: str) -> Plan:
     return Plan.model_validate_json(body).model_copy(update={"id": plan_id})

@@ -4,6 +4,7 @@ from sqlalchemy import Connection, delete, insert, select
 
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
+from xuanpin.products import history
 from xuanpin.products import store as products
 from xuanpin.products.tables import commissions
 from xuanpin.products.terms import Calculation, TermsFile, calculate, list_terms, today
@@ -33,12 +34,22 @@ def set_commission(ctx: AppContext, card: str, typed: str) -> float | None:
         raise BadInput("error.unlikely_commission", rate=rate)
     with ctx.database.write() as connection:
         take_turns(connection, "evidence")
-        if connection.scalar(select(commissions.c.rate).where(commissions.c.card == name)) != rate:
-            connection.execute(delete(commissions).where(commissions.c.card == name))
-            if rate is not None:
-                connection.execute(insert(commissions), {"card": name, "rate": rate})
-            products.mark_outdated(connection, products.EVERY)
+        history.record(connection, "commission", put_commission(connection, name, rate), about=name)
     return rate
+
+
+def commission_of(connection: Connection, card: str) -> float | None:
+    return connection.scalars(select(commissions.c.rate).where(commissions.c.card == card)).first()
+
+
+def put_commission(connection: Connection, card: str, rate: float | None) -> list[history.Change]:
+    if (before := commission_of(connection, card)) == rate:
+        return []
+    connection.execute(delete(commissions).where(commissions.c.card == card))
+    if rate is not None:
+        connection.execute(insert(commissions), {"card": card, "rate": rate})
+    products.mark_outdated(connection, products.EVERY)
+    return [history.Change("commission", card, {"rate": before}, {"rate": rate})]
 
 
 def terms_in_force(ctx: AppContext) -> list[TermsFile]:

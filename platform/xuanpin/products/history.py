@@ -13,8 +13,8 @@ from xuanpin.infra.batches import batches
 from xuanpin.products.tables import changes, history
 from xuanpin_contracts.errors import NotFound
 
-Action = Literal["add", "edit", "label", "dismiss", "import", "move", "remove", "map", "undo"]
-Subject = Literal["product", "label", "hazard", "file", "import", "sku"]
+Action = Literal["add", "edit", "label", "dismiss", "import", "move", "remove", "map", "commission", "undo"]
+Subject = Literal["product", "label", "hazard", "file", "import", "sku", "commission"]
 
 
 class Change(NamedTuple):

@@ -24,7 +24,7 @@ def answers(report: Report, words: Words) -> list[Fact]:
     if best:
         facts += [
             Fact(words("answer.where"), _where(report, best, words)),
-            Fact(words("answer.price"), _price(best, words)),
+            Fact(words("answer.price"), _price(report, best, words)),
             _max_cost(report, best, words),
         ]
     elif report.verdict == "unknown" and report.missing:
@@ -95,7 +95,7 @@ def _where(report: Report, best: Profit, words: Words) -> str:
     return clauses(words, *parts)
 
 
-def _price(best: Profit, words: Words) -> str:
+def _price(report: Report, best: Profit, words: Words) -> str:
     unconfirmed = best.price_source == "competitors" and "price" in best.assumed
     parts = [words("answer.price_from." + ("few_competitors" if unconfirmed else best.price_source), price=best.price)]
     if best.shelf_price != best.price:
@@ -105,6 +105,9 @@ def _price(best: Profit, words: Words) -> str:
         parts.append(words("answer.loses" if profit.amount < 0 else "answer.earns", profit=size))
     if asking := best.asking:
         parts.append(words("answer.asking" if quoted(best) else "answer.asking_unquoted", **dict(asking)))
+    short = (best.net_profit_margin or 0) < (report.target_margin or 0)
+    if short and best.suggested and best.price_source == "seller" and best.suggested.price.amount > best.price.amount:
+        parts.append(words("answer.could_ask", **dict(best.suggested)))
     return clauses(words, *parts)
 
 

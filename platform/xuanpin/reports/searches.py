@@ -1,18 +1,16 @@
 """What to fetch next: the searches that would fill a report's gaps, most useful first."""
 
 from collections.abc import Iterator
-from typing import Literal
 from urllib.parse import quote
 
-from pydantic import Field
-
 from xuanpin.infra.context import AppContext
+from xuanpin.infra.settings import Settings
 from xuanpin.products.service import get_product
+from xuanpin.products.store import Product
 from xuanpin.reports.service import get_report
-from xuanpin_contracts.base import Contract, Market, Remark, remark
-
-Site = Literal["shopee", "lazada", "1688", "trends", "xiaohongshu"]
-Gap = Literal["rivals", "suppliers", "trend", "notes"]
+from xuanpin_contracts.base import Market, remark
+from xuanpin_contracts.report import Report
+from xuanpin_contracts.search import Gap, Search, Site
 
 LONGEST_SEARCH = 40
 """A longer name is a listing's title, which would find only that listing."""
@@ -27,23 +25,19 @@ _SITES: dict[Site, tuple[Gap, str]] = {
 }
 
 
-class Search(Contract):
-    """`words` is None until the sheet's `column` gives them."""
-
-    product_id: str
-    finds: Gap
-    source: Site
-    market: Market | None = None
-    site: Remark
-    column: str
-    words: str | None
-    url: str | None
-    by_model: bool = Field(False, description="A model chose the words, for the seller to check")
-
-
 def searches_for(ctx: AppContext, product_id: str) -> list[Search]:
+    return _searches(get_product(ctx, product_id), get_report(ctx, product_id), ctx.settings)
+
+
+def with_searches(report: Report, product: Product, settings: Settings) -> Report:
+    """A report that waits for evidence carries the links, so that its files say where to look."""
+    if report.verdict not in ("unknown", "quote", "check"):
+        return report
+    return report.model_copy(update={"searches": tuple(s for s in _searches(product, report, settings) if s.url)})
+
+
+def _searches(product: Product, report: Report, settings: Settings) -> list[Search]:
     """Rivals come first, since no verdict is earned without them, and those of the best market before the rest."""
-    product, report, settings = get_product(ctx, product_id), get_report(ctx, product_id), ctx.settings
     sheet, chosen = product.candidate, product.model_words
     local = chosen.trend_terms | sheet.trend_terms
     name = sheet.name if len(sheet.name or "") <= LONGEST_SEARCH else None
@@ -55,7 +49,7 @@ def searches_for(ctx: AppContext, product_id: str) -> list[Search]:
         finds, address = _SITES[site]
         domain = "com.ph" if (site, market) == ("lazada", "PH") else market and _COUNTRY_DOMAINS[market]
         return Search(
-            product_id=product_id,
+            product_id=report.product_id,
             finds=finds,
             source=site,
             market=market,

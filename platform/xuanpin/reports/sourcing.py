@@ -23,7 +23,8 @@ from xuanpin_contracts.money import MARKET_CURRENCY
 from xuanpin_contracts.product import Candidate, Quote
 from xuanpin_contracts.report import Report
 from xuanpin_pipelines.files.readers.candidates import edit_candidate
-from xuanpin_pipelines.files.values.amounts import parse_asin, parse_count, parse_money
+from xuanpin_pipelines.files.readers.offers import typed_offer
+from xuanpin_pipelines.files.values.amounts import parse_asin
 from xuanpin_pipelines.plan.suppliers import TERMS, latest_quotes
 
 LONGEST_NAME = 100
@@ -125,11 +126,10 @@ def set_rivals(ctx: AppContext, product_id: str, market: Market, rivals: Sequenc
     for number, rival in enumerate(rivals, 1):
         if not (rival.price.strip() and rival.sold.strip()):
             raise BadInput("sourcing.price_and_sold", n=number)
-        price, sold = parse_money(rival.price, currency), parse_count(rival.sold)
-        if price.currency != currency or not price.amount:
+        offer = typed_offer(f"{sheet.name or product_id} #{number}", rival.price, rival.sold, currency, monthly=monthly)
+        if offer.price.currency != currency:
             raise BadInput("sourcing.local_price", n=number, currency=currency)
-        title = f"{sheet.name or product_id} #{number}"
-        offers.append(Offer(title=title, price=price, sold=sold, monthly_sold=sold if monthly else None, typed=True))
+        offers.append(offer)
     return _store(ctx, product_id, "offers", market, offers)
 
 

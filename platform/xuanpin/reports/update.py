@@ -23,6 +23,7 @@ from xuanpin.reports import store as reports
 from xuanpin.reports.prose import with_prose
 from xuanpin.reports.reassess import judged, negotiated
 from xuanpin.reports.saving import Saved, Snapshot, save
+from xuanpin.reports.searches import with_searches
 from xuanpin.reports.service import awaiting_reassessment, get_report
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.crisis import Crisis, Usage
@@ -147,7 +148,10 @@ def take_snapshot(
         crisis = crises.find_open(connection, product_id)
         evidence = read_evidence(connection, product_id, until)
     if cells:
-        product = replace(product, sheet=edit_candidate(product.sheet, cells))
+        sheet = edit_candidate(product.sheet, cells)
+        if sheet.cost and sheet.cost != product.sheet.cost:  # A cheaper quote would hide the cost that is tried.
+            evidence = replace(evidence, quotes=())
+        product = replace(product, sheet=sheet)
     now = until or datetime.now(UTC)
     supply = supply_of(product.candidate, evidence.quotes, terms.rates)
     candidate = supplied(product.candidate, supply.deals, ctx.settings)
@@ -166,6 +170,7 @@ def _with_notices(report: Report, notices: Sequence[Remark], product: Product, s
     columns |= {f"keyword_{market.lower()}": words.trend_terms.get(market) for market in settings.markets}
     if chosen := [f"{column}={word}" for column, word in columns.items() if word]:
         notices = [*notices, remark("live.model_words", words=chosen)]
+    report = with_searches(report, product, settings)
     return report.model_copy(update={"warnings": (*report.warnings, *dict.fromkeys(notices))})
 
 

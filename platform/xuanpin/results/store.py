@@ -98,10 +98,8 @@ def sales_of(connection: Connection, product_id: str, until: date | None = None)
     return Sales(books, its, _held_to(kept, books))
 
 
-def _held_to(kept: Sequence[Forecast], books: dict[str, ShopBook]) -> dict[str, Forecast]:
-    """For each shop, the last forecast that was made before its newest order."""
-    in_time = (f for f in kept if f.profit.card in books and f.kept_on and f.kept_on < books[f.profit.card].last_day)
-    return {forecast.profit.card: forecast for forecast in in_time}
+def _held_to(kept: Sequence[Forecast], books: dict[str, ShopBook]) -> list[Forecast]:
+    return [f for f in kept if f.profit.card in books and f.kept_on and f.kept_on < books[f.profit.card].last_day]
 
 
 def keep_forecast(connection: Connection, plan_id: int, product_id: str, forecast: Forecast) -> None:

@@ -45,7 +45,13 @@ def ordered_page(visit: Visit, plan_id: int) -> Response:
 @pages.post("/plans/{plan_id:int}")
 def cancel(visit: Visit, plan_id: int) -> Response:
     service.cancel_plan(visit.ctx, plan_id)
-    return redirect(url("/plan", done="plan_cancelled"))
+    return redirect(url("/plan", done="plan_cancelled", cancelled=plan_id))
+
+
+@pages.post("/plans/{plan_id:int}/restore")
+def restore(visit: Visit, plan_id: int) -> Response:
+    service.restore_plan(visit.ctx, plan_id)
+    return redirect(url(f"/plans/{plan_id}", done="undone"))
 
 
 @pages.get("/downloads/purchase.xlsx")

@@ -5,7 +5,7 @@ import pytest
 from profit_cases import offer, sellers
 from report_cases import NOW, bundled_terms, crisis, cup, listing, money, notes, report, trend
 from xuanpin.locales.words import Words
-from xuanpin.render.answers import risks
+from xuanpin.render.answers import narrative, risks
 
 UNPRICED = cup(price_th=None)
 CHEAPER = {"offers": sellers("459 THB")}
@@ -52,6 +52,7 @@ CASES = {
     "little room only by that guess": ({"product": cup(None, weight_g=None), **CHEAPER}, "quote", "weigh_first"),
     "thin with no freight at all": ({"product": cup(200, weight_g=None)}, "watch", "quote_too_high"),
     "rivals of two kinds": ({"offers": [*sellers("190 THB"), *sellers("600 THB")]}, "check", "untried_price"),
+    "rivals who sell dearer goods": ({"product": UNPRICED, "offers": sellers("15000 THB")}, "check", "too_good"),
     "a stand-in commission": ({"platforms": "tiktok"}, "quote", "still_assumed"),
     "no quote, at a price that has met no market": ({"product": cup(None), "offers": ()}, "quote", "ask_roughly"),
     "a typed price alone": ({"offers": ()}, "check", "untried_price"),
@@ -146,3 +147,13 @@ def test_money_at_risk_counts_only_what_is_known_and_no_loss_offsets_it(product,
 def test_a_least_order_that_would_take_years_to_sell_is_the_first_risk(moq, warned):
     made, words = report(product=cup(moq=moq)), Words("en")
     assert next(risks(made, words)).startswith(f"the least order of {moq:,}") == warned
+
+
+@pytest.mark.parametrize(("price", "told"), [(99, True), (450, False)])
+def test_a_price_too_low_to_pay_is_shown_beside_one_that_would(price, told):
+    made = report(product=cup(price_th=money(price, "THB")), offers=sellers())
+    assert ("rivals sell for more" in narrative(made, Words("en"))) == told
+
+
+def test_rivals_from_a_market_that_is_not_the_sellers_are_not_dropped_in_silence():
+    assert "profit.other_market" in [warning.code for warning in report(offers=sellers("500 PHP")).warnings]

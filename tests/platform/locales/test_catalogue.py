@@ -2,6 +2,7 @@ import re
 import string
 from datetime import UTC, date, datetime
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
@@ -10,6 +11,7 @@ import xuanpin_pipelines
 import xuanpin_risk
 from xuanpin.locales.words import NUMBER_FORMATS, Words, catalogue
 from xuanpin_contracts.base import Remark, remark
+from xuanpin_contracts.evidence import EvidenceKind
 from xuanpin_pipelines.files.readers.candidate_columns import COLUMNS
 
 
@@ -19,6 +21,11 @@ def fields(text):
 
 def test_every_language_has_the_same_codes():
     assert catalogue("zh").keys() == catalogue("en").keys()
+
+
+@pytest.mark.parametrize("group", ["cli_kind", "web.kind"])
+def test_every_kind_of_evidence_has_a_name(group):
+    assert [kind for kind in get_args(EvidenceKind) if f"{group}.{kind}" not in catalogue("zh")] == []
 
 
 def test_a_field_has_the_same_format_in_every_language():

@@ -123,5 +123,8 @@ def test_rest_goes_from_a_name_to_an_ordered_plan_and_back(client):
     book = client.get(ordered.headers["location"], params={"format": "xlsx"})
     assert openpyxl.load_workbook(io.BytesIO(book.content)).sheetnames[-1] == "A B"
     assert client.delete(ordered.headers["location"]).status_code == 204
+    restore = f"{ordered.headers['location']}/restore"
+    assert (client.post(restore).json(), client.post(restore).status_code) == (ordered.json(), 404)
+    assert client.delete(ordered.headers["location"]).status_code == 204
     assert client.delete(f"{product}/quotes/A%2FB").status_code == 204
     assert client.get("/v1/plans").json()["items"] == client.get(f"{product}/quotes").json()["items"] == []

@@ -3,11 +3,13 @@ import pytest
 from shops import cli, cli_json, give
 from xuanpin.evidence.browse import list_files
 from xuanpin.evidence.delivery import Owner
-from xuanpin.products.service import product_ids, set_archived
+from xuanpin.products.commissions import read_commissions, set_commission
+from xuanpin.products.service import get_product, product_ids, set_archived
+from xuanpin.render.html import report_html
 from xuanpin.reports.edits import edit_product, move_file
 from xuanpin.reports.searches import searches_for
 from xuanpin.reports.sourcing import Rival, quotes_of, remove_quote, set_quote, set_rivals, start_product, typed_rivals
-from xuanpin.reports.update import current_report
+from xuanpin.reports.update import current_report, try_figures
 from xuanpin_contracts.errors import BadInput
 
 MAT = "毛毡桌垫"
@@ -105,7 +107,7 @@ def test_a_quote_that_cannot_be_read_leaves_the_last_one_standing(shop, mat, cos
     assert [str(quote.cost) for quote in quotes_of(shop, MAT)] == ["12.5 CNY"]
 
 
-@pytest.mark.parametrize("typed", ["459", "459元/100", "0/100", "459/many"])
+@pytest.mark.parametrize("typed", ["459", "459元/100", "0/100", "459/many", "159000/100"])
 def test_a_rival_that_cannot_be_read_leaves_the_last_list_standing(shop, mat, typed):
     cli_json("rivals", MAT, "th", "฿499/1.2万", "--monthly")
     assert cli("rivals", MAT, "TH", "429/10", typed).exit_code == 2
@@ -125,3 +127,43 @@ def test_what_was_typed_for_one_product_cannot_be_moved_to_another(shop, mat):
     set_rivals(shop, MAT, "TH", RIVALS, monthly=False)
     with pytest.raises(BadInput, match="typed"):
         move_file(shop, list_files(shop)[0].id, Owner(product="随行杯"))
+
+
+def test_a_typed_price_is_read_as_a_files_is(shop, mat):
+    set_rivals(shop, MAT, "VN", [Rival(price="₫159.000 - ₫199.000", sold="1,2k")], monthly=False)
+    with pytest.raises(BadInput, match="dong"):
+        set_rivals(shop, MAT, "VN", [Rival(price="159", sold="1")], monthly=False)
+    assert [(str(each.price), each.sold) for each in typed_rivals(shop, MAT, "VN")] == [("159000 VND", 1200)]
+
+
+def test_a_cost_that_is_tried_is_used_and_one_that_is_kept_but_beaten_says_so(shop, mat):
+    set_rivals(shop, MAT, "TH", RIVALS, monthly=False)
+    set_quote(shop, MAT, "张姐", {"cost": "12.5"})
+    standing, tried = try_figures(shop, MAT, {"cost": "30"})
+    assert (standing.verdict, tried.verdict, supply(tried)) == ("test", "watch", (None, "30"))
+    kept = edit_product(shop, MAT, {"cost": "30"})
+    assert (supply(kept), kept.warnings[0].code) == (("张姐", "12.5"), "supply.passed_over")
+
+
+def test_a_report_that_waits_for_evidence_has_the_links_in_its_files(shop, mat):
+    link = searches_for(shop, MAT)[0].url
+    assert cli_json("show", MAT)["searches"][0]["url"] == link
+    assert f'href="{link}"' in report_html(mat, "zh", "UTC")
+    set_rivals(shop, MAT, "TH", RIVALS, monthly=False)
+    assert set_quote(shop, MAT, "张姐", {"cost": "12.5"}).searches == ()
+
+
+def test_a_commission_is_undone_from_the_history(shop, mat):
+    set_commission(shop, "tiktok-th", "12%")
+    set_commission(shop, "tiktok-th", "21%")
+    slip, first, *_ = cli_json("history")["items"]
+    assert slip["changes"][0]["message"]["text"] == "12.00% → 21.00%"
+    assert cli("undo", first["id"]).exit_code == 2
+    current_report(shop, MAT)
+    assert cli("undo", slip["id"]).exit_code == 0
+    assert [own.commission for own in read_commissions(shop)] == [0.12]
+    assert get_product(shop, MAT).outdated
+
+
+def test_rivals_typed_for_another_market_add_it(shop, mat):
+    assert set_rivals(shop, MAT, "PH", RIVALS, monthly=False).profit.market == "PH"

@@ -131,6 +131,38 @@ def test_an_ordered_plan_keeps_the_forecast_that_results_are_held_to(stocked):
     assert (result(stocked).forecast_kept_on, result(stocked).comparison[0].forecast) == (None, money("350 THB"))
 
 
+def test_results_count_the_tier_that_was_ordered_until_its_quote_is_corrected(stocked):
+    edit_product(stocked, "CUP-1", {"cost": "10个起20 300个起10"})
+    order_plan(stocked, PlanRequest(budget="20000", pin=["CUP-1=300"]))
+    sell(stocked, "CUP-1", ago=-1)
+    bulk = result(stocked)
+    goods = next(line for line in bulk.comparison if line.line == "goods")
+    assert bulk.unit_cost == money("10 CNY")
+    assert abs(goods.forecast.amount - goods.actual.amount) < 1
+    edit_product(stocked, "CUP-1", {"cost": "20"})
+    assert result(stocked).unit_cost == money("20 CNY")
+    assert result(stocked).net_profit.amount < bulk.net_profit.amount
+
+
+def test_what_a_plan_ordered_and_has_not_sold_is_not_ordered_again(stocked):
+    edit_product(stocked, "CUP-1", {"stock": ""})
+    plan = order_plan(stocked, PlanRequest(budget="20000", pin=["CUP-1=300"]))
+    sell(stocked, "CUP-1", ago=-1)
+    assert (result(stocked).decision, result(stocked).reasons[-1].params) == ("wait", {"units": 296})
+    cancel_plan(stocked, plan.id)
+    assert result(stocked).decision == "reorder"
+    assert cli("plans", plan.id, "--restore").exit_code == 0
+    assert result(stocked).decision == "wait"
+
+
+def test_a_reorders_cash_holds_the_ads_that_its_profit_assumes(stocked):
+    edit_product(stocked, "CUP-1", {"stock": "0"})
+    sell(stocked, "CUP-1")
+    report = current_report(stocked, "CUP-1")
+    ads = 399 * 0.08 / float(report.profit.exchange_rate)
+    assert report.prospect.reorder and float(report.prospect.outlay) == pytest.approx(2.5 + ads, abs=0.2)
+
+
 def test_a_shop_with_no_rate_card_gets_its_results(stocked):
     orders, income = month("CUP-1", price=150_000, fee=30_000, freight=0, sign="Rp")
     give(stocked, "orders.csv", [row | {"Country": "ID"} for row in orders])

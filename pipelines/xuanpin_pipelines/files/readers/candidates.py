@@ -17,7 +17,7 @@ from xuanpin_pipelines.files.readers.candidate_columns import CERTIFICATES, COLU
 from xuanpin_pipelines.files.readers.quotes import row_currency, supplier_terms
 from xuanpin_pipelines.files.tables.layouts import Heading
 from xuanpin_pipelines.files.tables.problems import Problems
-from xuanpin_pipelines.files.tables.rows import Row, Table, is_bare, typed_row, with_unit
+from xuanpin_pipelines.files.tables.rows import Row, Table, is_bare, likely_price, typed_row, with_unit
 from xuanpin_pipelines.files.values import amounts as values
 from xuanpin_pipelines.files.values.quotes import MOST_UNITS, plain_weight
 from xuanpin_pipelines.files.values.spelling import identifier, one_of, shorten, tidy, unreadable
@@ -28,8 +28,6 @@ __all__ = ["COLUMNS", "candidate_cells", "edit_candidate", "read_candidates"]
 _PRICES = {f"price_{market.lower()}": currency for market, currency in MARKET_CURRENCY.items()}
 _TREND_TERMS = [f"keyword_{market.lower()}" for market in MARKET_CURRENCY]
 _RATES = ("duty_rate", "ad_rate", "return_rate", "affiliate_rate", "voucher_rate")
-# About CNY 10,000. Above this, a bare number was most likely meant in another market's money.
-_HIGHEST_LIKELY = {"THB": 50_000, "MYR": 6000, "SGD": 2000, "PHP": 80_000}
 _CERTIFICATES = {certificate_key(name): name for name in CERTIFICATES.split("|")}
 _SIDES = ("length", "width", "height")
 _MEASURED = {"cost", "fixed_cost", "weight_g", "size_cm", *_SIDES, *_PRICES}
@@ -202,9 +200,7 @@ def _price(row: Row, field: str, currency: str) -> Money | None:
         money = row.parse_money(_HEDGE.sub("", text), heading, currency)
         if not money.amount:
             raise unreadable(text, "read.not_above_zero")
-        if field in _PRICES and is_bare(text) and money.amount > _HIGHEST_LIKELY.get(money.currency, money.amount):
-            raise unreadable(text, "read.unlikely_price", currency=money.currency)
-        return money
+        return likely_price(text, money) if field in _PRICES else money
 
     return row.measure(field, parse)
 

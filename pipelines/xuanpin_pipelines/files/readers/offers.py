@@ -12,8 +12,8 @@ from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.tables.documents import flatten, items_of, objects_within, table_of
 from xuanpin_pipelines.files.tables.layouts import Heading, Layout, header_key
 from xuanpin_pipelines.files.tables.problems import Problems
-from xuanpin_pipelines.files.tables.rows import Row, Table
-from xuanpin_pipelines.files.values.amounts import parse_currency
+from xuanpin_pipelines.files.tables.rows import Row, Table, likely_price, typed_row
+from xuanpin_pipelines.files.values.amounts import parse_count, parse_currency
 from xuanpin_pipelines.files.values.spelling import unescaped, unreadable
 from xuanpin_pipelines.files.values.times import is_future
 from xuanpin_pipelines.files.values.units import WITHOUT_CENTS
@@ -97,11 +97,19 @@ def read_offers(tables: Sequence[Table], options: ReadOptions, problems: Problem
     return offers
 
 
+def typed_offer(title: str, price: str, sold: str, currency: str, *, monthly: bool) -> Offer:
+    """One that the seller copies from a search page, read as a file's would be."""
+    row, units = typed_row(LAYOUT, {"price": price}), parse_count(sold)
+    shown = likely_price(price, _shown_price(row, price, row.table.headings["price"][0], currency))
+    return Offer(title=title, price=shown, sold=units, monthly_sold=units if monthly else None, typed=True)
+
+
 def _offer(row: Row, options: ReadOptions) -> Offer | None:
     host = _SHOP_HOST.search(row.text("link").lower())
     currency = _COUNTRY_CURRENCY[host[1]] if host else options.currency
     stated = row.read("currency", lambda text: parse_currency(text, currency))
-    title, price = unescaped(row.text("title")), _price(row, stated or currency)
+    title = unescaped(row.text("title"))
+    price = row.measure("price", lambda text, heading: _shown_price(row, text, heading, stated or currency))
     if not title or price is None or row.faults:
         row.leave_out("read.no_title_or_price")
         return None
@@ -120,17 +128,14 @@ def _offer(row: Row, options: ReadOptions) -> Offer | None:
     )
 
 
-def _price(row: Row, currency: str | None) -> Money | None:
-    def parse(text: str, heading: Heading) -> Money:
-        # Of a range over a product's variants, the search page shows the lowest.
-        if len(text) < 60 and (span := _RANGE.fullmatch(text)):
-            text = span[1] + span[3] if span[1][-1].isdigit() else span[1]
-        price = row.parse_money(text, heading, currency)
-        if not price.amount:
-            raise unreadable(text, "read.price")
-        return price
-
-    return row.measure("price", parse)
+def _shown_price(row: Row, text: str, heading: Heading, currency: str | None) -> Money:
+    # Of a range over a product's variants, the search page shows the lowest.
+    if len(text) < 60 and (span := _RANGE.fullmatch(text)):
+        text = span[1] + span[3] if span[1][-1].isdigit() else span[1]
+    price = row.parse_money(text, heading, currency)
+    if not price.amount:
+        raise unreadable(text, "read.price")
+    return price
 
 
 def _is_scaled(table: Table, offers: list[Offer]) -> bool:

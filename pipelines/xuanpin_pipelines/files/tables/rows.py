@@ -29,6 +29,7 @@ _UNKNOWN = re.compile(
     r"[-—–]{0,2}|[/?？]|n/?a|null|none|nan|tbd|无|暂无|没有|未知|待(定|询价|确认|填)|询价中", re.IGNORECASE
 )
 _FEWEST_DONG = 1000
+_HIGHEST_LIKELY = {"THB": 50_000, "MYR": 6000, "SGD": 2000, "PHP": 80_000}  # About CNY 10,000.
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|(VALUE|REF|DIV/0|NUM|NULL|SPILL)!|NAME\?|#+)")
 # The two ways in which a CSV file keeps a spreadsheet from taking text for a formula or a number.
 _GUARDED = re.compile(r"""'([=+\-@＝＋－＠\t\r\n].*)|="([^"]*)\"""", re.DOTALL)
@@ -244,6 +245,13 @@ def is_unknown(text: str) -> bool:
 def is_bare(text: str) -> bool:
     """Whether a figure, or a size, is written with no unit or currency."""
     return re.fullmatch(r"[-+\d.,' x×*]+(e[+-]?\d+)?", tidy(text).lower()) is not None
+
+
+def likely_price(text: str, price: Money) -> Money:
+    """Refuses a bare number so high that it was most likely meant in another market's money."""
+    if is_bare(text) and price.amount > _HIGHEST_LIKELY.get(price.currency, price.amount):
+        raise unreadable(text, "read.unlikely_price", currency=price.currency)
+    return price
 
 
 def with_unit(text: str, heading: Heading) -> str:
