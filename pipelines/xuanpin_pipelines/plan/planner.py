@@ -10,7 +10,7 @@ from xuanpin_contracts.money import Money
 from xuanpin_contracts.plan import LeftOut, Plan, PlanItem, Wishes
 from xuanpin_contracts.report import RankingRow
 from xuanpin_pipelines.plan.knapsack import choose
-from xuanpin_pipelines.plan.orders import Order, pinned_order, possible_orders
+from xuanpin_pipelines.plan.orders import LAUNCH_MONTHS, Order, pinned_order, possible_orders
 from xuanpin_pipelines.profit.calculator import round_to
 from xuanpin_pipelines.profit.cards import smallest_unit
 from xuanpin_pipelines.profit.data_files import digest_of
@@ -136,6 +136,8 @@ def _why_none_fits(row: RankingRow, least: Order, limits: Limits) -> Remark:
     order = {"units": least.units, "cash": _yuan(least.cash)}
     if least.cash > limits.cash:
         return remark("plan.out.over_budget", **order)
+    if least.profit <= 0 < least.profit + 100 * row.prospect.launch / LAUNCH_MONTHS:
+        return remark("plan.out.launch", sold=round(least.sold), launch=_yuan(_fen(row.prospect.launch)))
     if least.profit <= 0:
         code = "plan.out.in_stock" if row.prospect.stock else "plan.out.would_not_pay"
         return remark(code, units=least.units, sold=round(least.sold), stock=row.prospect.stock)

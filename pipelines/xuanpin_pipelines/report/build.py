@@ -75,7 +75,9 @@ def build_report(
         missing=_distinct(gap for stage in stages for gap in stage.missing),
         sources=sources,
         reassessment=adjustment
-        and Reassessment(**dict(adjustment), money_at_risk=_money_at_risk(product, profit.best, adjustment, policy)),
+        and Reassessment(
+            **dict(adjustment), money_at_risk=_money_at_risk(product, results, profit.best, adjustment, policy)
+        ),
     )
 
 
@@ -83,20 +85,27 @@ def _distinct(items: Iterable[T]) -> tuple[T, ...]:
     return tuple(dict.fromkeys(items))
 
 
+def monthly_sales(product: Candidate, results: Iterable[Result]) -> int | None:
+    """As the seller gives them, or else as their orders show."""
+    if product.monthly_units is not None:
+        return product.monthly_units
+    return sum(result.monthly_units for result in results) or None
+
+
 def _money_at_risk(
-    product: Candidate, best: Profit | None, adjustment: Adjustment, policy: VerdictPolicy
+    product: Candidate, results: Iterable[Result], best: Profit | None, adjustment: Adjustment, policy: VerdictPolicy
 ) -> Money | None:
     """Stock at cost, plus a month's profit as it would be without the crisis: whichever of the two are known."""
     cost = product.cost
     if cost is None:
         return None
-    parts = []
+    parts, monthly = [], monthly_sales(product, results)
     if product.stock is not None:
         parts.append(product.stock * cost.amount)
-    if product.monthly_units is not None and best and (price := _price_beside_cost(best, cost)):
+    if monthly is not None and best and (price := _price_beside_cost(best, cost)):
         margin = exact(best.margin_before_reserve or 0)
         usual_reserve = reserve_share(policy, adjustment.baseline_ratio)
-        parts.append(product.monthly_units * price * max(Decimal(0), margin - usual_reserve))
+        parts.append(monthly * price * max(Decimal(0), margin - usual_reserve))
     return Money(amount=round(sum(parts, Decimal(0)), 2), currency=cost.currency) if parts else None
 
 

@@ -134,7 +134,7 @@ def risks(report: Report, words: Words) -> Iterator[str]:
     unchecked = [gate for gate in report.gates if (gate.market, gate.status) == (best.market, "unchecked")]
     if doubts := [gate.rule for gate in unchecked if gate.detail.code not in MERE_GAPS]:
         yield words("risk.unchecked", rules=doubts)
-    yield from _overstock(report, words)
+    yield from _slow_returns(report, best, words)
     yield from _guesses(best, words)
     if report.bad_case and quoted(best):
         for scenario in report.bad_case.scenarios:
@@ -150,10 +150,15 @@ def risks(report: Report, words: Words) -> Iterator[str]:
         yield words("risk.unchecked", rules=[gate.rule for gate in unchecked])
 
 
-def _overstock(report: Report, words: Words) -> Iterator[str]:
+def _slow_returns(report: Report, best: Profit, words: Words) -> Iterator[str]:
     order, expected = report.test_order, report.expected_units
-    if order and expected and (months := order.quantity // max(1, expected.likely)) > LONGEST_TEST_MONTHS:
+    if not (order and expected) or report.results:
+        return
+    pace = max(1, expected.likely)
+    if (months := order.quantity // pace) > LONGEST_TEST_MONTHS:
         yield words("risk.overstock", units=order.quantity, cash=order.cash_needed, months=months)
+    if (months := (best.break_even_volume or 0) // pace) > LONGEST_TEST_MONTHS:
+        yield words("risk.slow_launch", units=best.break_even_volume, months=months)
 
 
 def _guesses(best: Profit, words: Words) -> Iterator[str]:

@@ -14,6 +14,7 @@ from xuanpin_contracts.handoff import Calculator, Case, Message, PriceAnswer, Pr
 from xuanpin_contracts.model import ChatModel, ModelFailed
 from xuanpin_contracts.report import Report
 from xuanpin_contracts.sentiment import LabelledNote
+from xuanpin_pipelines.report.build import monthly_sales
 from xuanpin_pipelines.sentiment.summary import summarise
 from xuanpin_pipelines.stages import Stages
 from xuanpin_risk.assessment.judgement import judge
@@ -74,7 +75,8 @@ def _case(stages: Stages, crisis: Crisis, settings: Settings) -> Case:
         crisis=crisis.model_copy(update={"baseline_ratio": baseline, "adjustment": None}),
         names=tuple(name for name in (product.name, listing and listing.title, *product.keywords) if name),
         stock=product.stock,
-        monthly_units=product.monthly_units or (without.expected_units.likely if without.expected_units else None),
+        monthly_units=monthly_sales(product, without.results)
+        or (without.expected_units and without.expected_units.likely),
         cards=_cards(without),
         notes=tuple(_with_distinct_ids(complaints)),
         counted=sample.counted if sample else 0,

@@ -157,3 +157,9 @@ def test_a_price_too_low_to_pay_is_shown_beside_one_that_would(price, told):
 
 def test_rivals_from_a_market_that_is_not_the_sellers_are_not_dropped_in_silence():
     assert "profit.other_market" in [warning.code for warning in report(offers=sellers("500 PHP")).warnings]
+
+
+@pytest.mark.parametrize(("launch", "warned"), [(100, False), (30_000, True)])
+def test_a_launch_cost_that_would_take_years_to_earn_back_is_the_first_risk(launch, warned):
+    made = report(product=cup(fixed_cost=money(launch, "CNY")))
+    assert next(risks(made, Words("en"))).startswith("the launch cost") == warned

@@ -163,6 +163,21 @@ def test_a_reorders_cash_holds_the_ads_that_its_profit_assumes(stocked):
     assert report.prospect.reorder and float(report.prospect.outlay) == pytest.approx(2.5 + ads, abs=0.2)
 
 
+def test_a_crisis_is_priced_on_the_pace_of_the_orders_as_if_it_had_been_typed(stocked):
+    sell(stocked, "CUP-1", 100)
+    report_crisis(stocked, "CUP-1", "两小时内127篇差评")
+    measured = current_report(stocked, "CUP-1")
+    typed = edit_product(stocked, "CUP-1", {"monthly_units": str(measured.results[0].monthly_units)})
+    assert measured.reassessment.money_at_risk == typed.reassessment.money_at_risk
+    assert measured.reassessment.transcript == typed.reassessment.transcript
+
+
+def test_a_plan_names_the_launch_cost_that_keeps_a_product_out(stocked):
+    edit_product(stocked, "CUP-1", {"stock": "0", "fixed_cost": "30000"})
+    left_out = {out.product_id: out.reason.code for out in draft_plan(stocked, PlanRequest(budget="200000")).left_out}
+    assert left_out["CUP-1"] == "plan.out.launch"
+
+
 def test_a_shop_with_no_rate_card_gets_its_results(stocked):
     orders, income = month("CUP-1", price=150_000, fee=30_000, freight=0, sign="Rp")
     give(stocked, "orders.csv", [row | {"Country": "ID"} for row in orders])
