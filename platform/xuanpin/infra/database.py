@@ -6,13 +6,17 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Engine, Table, create_engine, event, func, make_url, select
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
 
 from xuanpin_contracts.errors import StoreFailed
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
 
 _NEWS = "news"
 _READ_ONLY_TRANSACTION = "25006"
@@ -107,9 +111,13 @@ class Database:
         return StoreFailed("error.database", name=self.url.database, cause=cause) if cause else None
 
 
-def upsert(connection: Connection, table: Table) -> sqlite.Insert | postgresql.Insert:
+def upsert(connection: Connection, table: Table) -> "sqlite.Insert | postgresql.Insert":
     """An insert that takes `on_conflict_do_nothing` or `on_conflict_do_update`."""
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+    if connection.dialect.name == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql  # Slow to import, and most shops have no use for it.
+
+    return postgresql.insert(table)
 
 
 def announce(connection: Connection) -> None:
