@@ -34,12 +34,12 @@ img{width:100%;display:block;box-sizing:border-box;border:1px solid #ccd;border-
 
 
 def save(page, name, height=None):
-    """A palette of 128 colours makes the file a third of the size."""
+    """A palette makes the file much smaller."""
     path = HERE / f"{name}.png"
     page.screenshot(path=path, full_page=True)
     with Image.open(path) as whole:
         picture = whole.convert("RGB").crop((0, 0, whole.width, min(height or whole.height, whole.height)))
-    picture.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE).save(path, optimize=True)
+    picture.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2, dither=Image.Dither.NONE).save(path, optimize=True)
 
 
 def add_a_product(page, name, supplier):
@@ -75,11 +75,10 @@ def take(page, language):
             page.goto(address)
             save(page, f"{picture}-zh", 760)
 
-    page.set_viewport_size({"width": 960, "height": 720})
     panels = []
     for caption, address in zip(captions, steps.values(), strict=True):
         page.goto(address)
-        shot = base64.b64encode(page.screenshot(clip={"x": 0, "y": 56, "width": 960, "height": 560})).decode()
+        shot = base64.b64encode(page.screenshot(clip={"x": 0, "y": 56, "width": 1100, "height": 570})).decode()
         panels.append(f'<div><b>{caption}</b><img src="data:image/png;base64,{shot}"></div>')
     page.set_viewport_size({"width": 1500, "height": 600})
     page.goto("about:blank")
