@@ -51,7 +51,7 @@ def cancel(visit: Visit, plan_id: int) -> Response:
 @pages.post("/plans/{plan_id:int}/restore")
 def restore(visit: Visit, plan_id: int) -> Response:
     service.restore_plan(visit.ctx, plan_id)
-    return redirect(url(f"/plans/{plan_id}", done="undone"))
+    return redirect(url(f"/plans/{plan_id}", done="plan_ordered"))
 
 
 @pages.get("/downloads/purchase.xlsx")
