@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from xuanpin.evidence import lists
 from xuanpin.evidence.delivery import Delivery as Delivery
 from xuanpin.evidence.delivery import Owner as Owner
-from xuanpin.evidence.store import files, notes, reach, records
+from xuanpin.evidence.store import files, notes, reach, records, statements
 from xuanpin.evidence.store.files import Import, State
 from xuanpin.infra.batches import batches
 from xuanpin.infra.context import AppContext
@@ -185,6 +185,7 @@ def _publish(
     products.mark_outdated(connection, served)
     served |= {change.name for change in made if change.subject == "product"}
     made += files.set_states(connection, states | dict.fromkeys(replaced, "replaced"))
+    served |= statements.served(connection, states)
     if delivery.automatic:
         return replaced
     history.record(connection, "import", made, concerns=served, about=delivery.name, import_id=new.id)

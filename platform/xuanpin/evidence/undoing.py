@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from xuanpin.evidence import filing, lists
-from xuanpin.evidence.store import dismissals, files, notes, reach
+from xuanpin.evidence.store import dismissals, files, notes, reach, statements
 from xuanpin.evidence.store.files import State
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
@@ -37,6 +37,7 @@ def take_back(ctx: AppContext, entry_id: int) -> Undone:
         if states := _earlier_states(connection, [one for one in changes if one.subject == "import"]):
             products.mark_outdated(connection, served)
             made += files.set_states(connection, states)
+            served |= statements.served(connection, states)
             if entry.action == "import":
                 made += lists.take_out(connection, [one for one in states if states[one] == "removed"])
         elif any(one.subject == "import" for one in changes):

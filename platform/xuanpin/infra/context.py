@@ -46,8 +46,7 @@ class AppContext:
 
     def terms(self) -> Terms:
         """Rate cards, exchange rates and gates, read again whenever the user has edited one or rates are fetched."""
-        home = self.settings.home
-        edited = [(path, path.stat().st_mtime_ns) for pattern in ("*.toml", "*/*.toml") for path in home.glob(pattern)]
+        home, edited = self.settings.home, self.edited_files()
         fetched = last.kept if (last := self.last_rates_fetch()) else ""
         known = self._terms
         if not known or known[0] != (edited, fetched):
@@ -55,6 +54,11 @@ class AppContext:
             terms = terms.with_rates(ExchangeRates.model_validate_json(fetched)) if fetched else terms
             self._terms = known = (edited, fetched), terms
         return known[1]
+
+    def edited_files(self) -> set[tuple[Path, int]]:
+        """The seller's own files of terms, each with the time of its last change."""
+        home = self.settings.home
+        return {(path, path.stat().st_mtime_ns) for pattern in ("*.toml", "*/*.toml") for path in home.glob(pattern)}
 
     def last_rates_fetch(self, *, read_again: bool = False) -> Attempt | None:
         """Remembered for a little while, so that a run does not query it for each product."""

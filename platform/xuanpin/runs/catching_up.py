@@ -30,8 +30,14 @@ class CatchUp:
         self._ctx, self._checkpoint = ctx, checkpoint
         self._detected: set[reports.Outdated] = set()
         self._failed_at: dict[str, float] = {}
+        self._edited = ctx.edited_files()
 
     def __call__(self) -> None:
+        if (edited := self._ctx.edited_files()) != self._edited:  # A rate card is edited in no transaction.
+            with self._ctx.database.write() as connection:
+                take_turns(connection, "evidence")
+                products.mark_outdated(connection, products.EVERY)
+            self._edited = edited
         while waiting := self._waiting():
             self._ctx.terms()  # A mistake in a rate card is told once, not once a product.
             random.shuffle(waiting)  # So that two workers seldom take the same product.

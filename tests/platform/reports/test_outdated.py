@@ -8,11 +8,13 @@ import pytest
 
 from sales_cases import order_row, sell
 from shops import CUP, MAT, give, give_rivals, note_rows
+from xuanpin.evidence.past import read_history
 from xuanpin.infra.database import take_turns
 from xuanpin.products import store as products
 from xuanpin.products.service import set_archived
+from xuanpin.products.terms import copy_terms
 from xuanpin.reports import update
-from xuanpin.reports.edits import edit_product, remove_file
+from xuanpin.reports.edits import edit_product, remove_file, undo
 from xuanpin.reports.results import read_results
 from xuanpin.reports.service import get_report
 from xuanpin.reports.sourcing import start_product
@@ -95,3 +97,22 @@ def test_the_worker_and_an_import_never_wait_for_each_other(postgres, monkeypatc
             time.sleep(0.5)
             products.mark_outdated(connection, ids)
         worker.result()
+
+
+def test_a_rate_card_that_is_edited_under_a_worker_reaches_the_reports(shop):
+    give(shop, "sheet.csv", [CUP])
+    before, worker = current_report(shop, "CUP-1"), CatchUp(shop, lambda: None)
+    card = copy_terms(shop.settings.home, before.profit.card)
+    card.write_text(card.read_text("utf-8") + '\n[[fees]]\nname = "storage"\nrate = 0.01\n', "utf-8")
+    worker()
+    assert get_report(shop, "CUP-1").markets != before.markets
+
+
+def test_a_statement_is_in_its_products_history_and_undoing_its_removal_makes_the_report_again(shop):
+    give(shop, "sheet.csv", [CUP])
+    (orders,) = give(shop, "orders.csv", [order_row("26A", "CUP-1")]).files
+    assert len(read_history(shop, "CUP-1")) == 2
+    before = current_report(shop, "CUP-1")
+    remove_file(shop, orders.id)
+    undo(shop, read_history(shop)[0].id)
+    assert get_report(shop, "CUP-1").results == before.results != ()
