@@ -24,7 +24,7 @@ SEARCHES = (
     {},
     {"q": "steel cup", "sort": "margin"},
     {"q": "model 1", "verdict": "test"},
-    {"card": "lazada-th", "sort": "monthly_sales"},
+    {"card": "shopee-th", "sort": "monthly_sales"},
     {"q": "lid", "verdict": "watch", "sort": "score"},
 )
 USUAL = {"heartbeat_seconds": 2, "takeover_seconds": 20}
@@ -74,7 +74,7 @@ def ranking_page_seconds(home, views):
     """The first view, and the 95th percentile of those that follow."""
     with Server(home=home, **USUAL) as server, httpx.Client(base_url=server.url, trust_env=False) as browser:
         until(lambda: "worker ready" in server.log)
-        browser.post("/sign-in", data={"key": KEY})
+        browser.post("/sign-in", data={"key": KEY}, headers={"Origin": server.url})
         took = []
         for number, search in zip(range(views + 1), cycle(SEARCHES)):
             began = time.perf_counter()
