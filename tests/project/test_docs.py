@@ -76,6 +76,13 @@ def test_the_page_of_settings_is_up_to_date():
     assert SETTINGS_PAGE.read_text(encoding="utf-8") == settings_page()
 
 
+def test_every_button_that_the_guide_names_is_on_the_pages():
+    catalogue = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("platform/xuanpin/locales/zh/*.toml"))
+    buttons = re.findall(r"点“(.+?)”", (ROOT / "docs/guide.zh.md").read_text(encoding="utf-8"))
+    assert buttons
+    assert [button for button in buttons if f'= "{button}' not in catalogue] == []
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
     def exists(link):
