@@ -5,6 +5,7 @@ import json
 import os
 from contextlib import closing
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from pydantic_core import to_jsonable_python
@@ -12,6 +13,7 @@ from pydantic_core import to_jsonable_python
 from job_cases import idle, jobs
 from servers import until
 from shops import cli, cli_json, evidence_of
+from xuanpin.crises.detection import detect_calm
 from xuanpin.crises.service import list_crises
 from xuanpin.evidence.browse import list_files
 from xuanpin.evidence.delivery import Owner
@@ -23,6 +25,7 @@ from xuanpin.locales.words import Words
 from xuanpin.ops.sources import source_states
 from xuanpin.products.service import get_product, product_ids
 from xuanpin.reports.service import get_report, ranking
+from xuanpin.reports.update import current_report
 from xuanpin.runs.schedules import list_schedules
 from xuanpin.runs.service import list_runs
 from xuanpin.worker.process import working
@@ -82,6 +85,19 @@ def test_its_database_opens_whole_and_its_waiting_jobs_are_done():
             until(lambda: idle(shop) and get_report(shop, AWAITING_ITS_REASSESSMENT).reassessment)
         assert all(jobs(shop, job.workflow_id, status="SUCCESS") for job in waiting)
     assert cli_json("report")["problems"] == []
+
+
+def test_a_stop_that_its_detector_found_stands_though_todays_would_not_find_it(each_database, tmp_path):
+    with ZipFile(STORED / "backup.zip") as stored, ZipFile(tmp_path / "detected.zip", "w") as changed:
+        for name in stored.namelist():
+            content = stored.read(name)
+            changed.writestr(name, content.replace(b"reported", b"detected") if "crisis_events" in name else content)
+    assert cli("restore", tmp_path / "detected.zip").exit_code == 0
+    with closing(AppContext.open()) as shop:
+        (stopped,) = (row.product_id for row in ranking(shop) if row.verdict == "stop")
+        detect_calm(shop)
+        assert current_report(shop, stopped).verdict == "stop"
+        assert current_report(shop, AWAITING_ITS_REASSESSMENT).reassessment is None
 
 
 def test_its_backup_restores_whole(each_database):
