@@ -106,8 +106,10 @@ def test_too_little_data_is_unknown_not_zero(made):
         (40, 50, "rising"),
         (40, 44, "flat"),
         (40, 30, "falling"),
-        (0, 30, "rising"),
-        (30, 0, "falling"),
+        (3, 30, "rising"),
+        (30, 3, "falling"),
+        (0, 30, "unknown"),  # Level interest does not start or end in one step: the zeros are lost data.
+        (30, 0, "unknown"),
         (1, 2, "unknown"),
     ],
 )

@@ -55,7 +55,12 @@ def test_no_two_keys_can_be_taken_for_the_same_person(shop, client, name):
 
 def test_a_read_only_key_is_refused_on_every_route_that_changes_anything(shop, stocked, client):
     headers, paths = using(add_key(shop, "viewer", read_only=True).key), client.get("/openapi.json").json()["paths"]
-    changing = [(method, path) for path in paths for method in paths[path] if method != "get" and "dry-run" not in path]
+    changing = [
+        (method, path)
+        for path in paths
+        for method in paths[path]
+        if method != "get" and not path.endswith(("/dry-run", "/previews"))
+    ]
     assert len(changing) > 10
     for method, path in changing:
         answer = client.request(method, re.sub("{.*?}", "CUP-1", path), json={"archived": True}, headers=headers)

@@ -96,7 +96,9 @@ def test_the_terminal_gets_no_markup_and_no_escape_code(text, shown):
 def test_the_workbook_holds_text_and_no_formula_or_link(text, shown):
     stream = io.BytesIO()
     workbook(stream, [report_full_of(text)], "en", ZONE)
-    for sheet in openpyxl.load_workbook(stream):
+    *of_the_report, results = openpyxl.load_workbook(stream)
+    assert results.max_row == 1
+    for sheet in of_the_report:
         assert sheet["B2"].value.strip() == shown
         assert not [cell for row in sheet for cell in row if cell.data_type == "f" or cell.hyperlink]
 
