@@ -69,7 +69,7 @@ def test_any_order_and_repetition_of_the_same_events_gives_the_same_report(shop,
             report_crisis(shop, sku, **fields)
             if number == 0:
                 current_report(shop, sku)
-        own = dict.fromkeys(("product_id", "version", "created_at", "changes", "sources"), True)
+        own = dict.fromkeys(("product_id", "version", "created_at", "changes", "sources", "searches"), True)
         return current_report(shop, sku).model_dump(exclude=own | {"reassessment": {"crisis_id"}})
 
     again = data.draw(st.lists(st.sampled_from(told), max_size=3))
