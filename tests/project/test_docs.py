@@ -77,7 +77,7 @@ def test_the_page_of_settings_is_up_to_date():
 
 
 def test_every_button_that_the_guide_names_is_on_the_pages():
-    catalogue = "".join(page.read_text(encoding="utf-8") for page in ROOT.glob("platform/xuanpin/locales/zh/*.toml"))
+    catalogue = (ROOT / "platform/xuanpin/locales/zh.toml").read_text(encoding="utf-8")
     buttons = re.findall(r"点“(.+?)”", (ROOT / "docs/guide.zh.md").read_text(encoding="utf-8"))
     assert buttons
     assert [button for button in buttons if f'= "{button}' not in catalogue] == []

@@ -38,8 +38,7 @@ def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 @cache
 def catalogue(language: Language) -> dict[str, str]:
-    pages = (page for page in (files(__package__) / language).iterdir() if page.name.endswith(".toml"))
-    return dict(entry for page in pages for entry in _entries(tomllib.loads(page.read_text(encoding="utf-8"))))
+    return dict(_entries(tomllib.loads((files(__package__) / f"{language}.toml").read_text(encoding="utf-8"))))
 
 
 class Words(string.Formatter):
