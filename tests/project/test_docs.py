@@ -98,6 +98,7 @@ def test_every_link_leads_somewhere(page):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands_on(page)], ids=lambda page: page.name)
+@pytest.mark.slow
 def test_the_commands_on_a_page_run_in_order(page, request, monkeypatch):
     from receivers import WeCom
     from shops import CUP, MAT, cli, note_rows, write_table

@@ -31,6 +31,7 @@ def in_a_note(text, policy=POLICY):
         ("边缘把孩子的手划破了", "injury"),
     ],
 )
+@pytest.mark.slow
 def test_a_hazard_that_someone_met_is_found(text, kind):
     assert kind in in_a_note(text)
     assert kind in find_hazards(text, POLICY)

@@ -85,6 +85,7 @@ def test_a_lasting_failure_is_not_retried_and_holds_nothing_up(kind, status_code
         (WeCom, (200, {"errcode": 45009}, {}), 60),
     ],
 )
+@pytest.mark.slow
 def test_a_service_that_asks_for_a_pause_gets_it_from_everyone(kind, reply, seconds, listen, open_shop, skip_ahead):
     receiver, shop = listen(kind), open_shop()
     receiver.replies.append(reply)

@@ -40,6 +40,7 @@ def send_endlessly(client, path, first, piece, headers):
     return sent[0]["status"], len(taken)
 
 
+@pytest.mark.slow
 def test_every_route_but_healthz_needs_the_key(client):
     paths = client.get("/openapi.json").json()["paths"]
     routes = [(method, re.sub("{.*?}", "1", path)) for path in paths for method in paths[path] if path != "/healthz"]

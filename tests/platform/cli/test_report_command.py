@@ -113,6 +113,7 @@ def test_ctrl_c_keeps_what_was_finished(folder, monkeypatch):
     assert verdicts(cli_json("show")) == [("CUP-1", "test")]
 
 
+@pytest.mark.slow
 def test_a_five_point_fee_rise_names_exactly_the_products_whose_verdict_flips(tmp_path):
     sheet = write_table(tmp_path / "sheet.csv", [CUP | {"sku": f"P{cost}", "cost": cost} for cost in range(20, 46, 2)])
     before = dict(verdicts(cli_json("report", sheet)))
@@ -133,6 +134,7 @@ def run(*args, **environment):
 
 
 @pytest.mark.parametrize("args", [["--help"], ["show"], ["profit", "--card", "shopee-th", "--price", "399"]])
+@pytest.mark.slow
 def test_quick_commands_import_neither_agent_framework(args):
     imported = run(*args).stderr.decode()
     assert "xuanpin.cli" in imported

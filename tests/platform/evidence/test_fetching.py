@@ -129,6 +129,7 @@ def test_a_corrected_key_is_tried_at_once(online):
     assert report_on(online()).listing
 
 
+@pytest.mark.slow
 def test_a_hanging_source_costs_neither_the_report_nor_what_was_fetched(online, sources, monkeypatch):
     monkeypatch.setattr("xuanpin.reports.update.Deadline", lambda seconds: Deadline(3))
     shop = online(run_seconds=100)
@@ -224,6 +225,7 @@ def test_the_profit_command_uses_the_rates_that_a_report_fetched(commands_online
     assert rate() == 4.6
 
 
+@pytest.mark.slow
 def test_the_report_command_settles_a_crisis_that_its_own_fetch_opened(commands_online, sources, tmp_path):
     sources.notes[FAN["keyword"]] = posts(FAN["keyword"], 12) + burst(FAN["keyword"])
     (report,) = cli_json("report", write_table(tmp_path / "sheet.csv", [FAN]))["reports"]

@@ -71,6 +71,7 @@ def test_a_bare_asin_gives_a_full_report_in_three_calls_and_then_in_none(
     assert (cli_json("report", ASIN)["reports"], len(sources.calls())) == ([report], fetches)
 
 
+@pytest.mark.slow
 def test_a_generic_word_gives_word_of_mouth_but_only_the_brands_notes_raise_a_crisis(model, online, sources):
     shop = online(**model.settings(model_calls_per_product=1))
     give(shop, "sheet.csv", [{"asin": ASIN, "cost": 10, "price_th": 399}])

@@ -65,6 +65,7 @@ def test_a_model_on_this_machine_is_not_reached_through_the_system_proxy(model, 
     assert ask(open_shop(**model.settings()).model()) == "yes"
 
 
+@pytest.mark.slow
 def test_a_retry_counts_as_a_call_but_the_error_costs_no_tokens(model, open_shop):
     model.script("hello", Answer(429, headers={"Retry-After": 0}), "yes")
     allowance = open_shop(**model.settings()).model()

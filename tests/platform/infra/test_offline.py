@@ -44,6 +44,7 @@ def test_a_hosted_model_is_not_called_and_the_report_is_made(open_shop, tried):
         {"apprise_urls": "ntfy://localhost"},
     ],
 )
+@pytest.mark.slow
 def test_an_alert_is_not_sent_off_the_machine(open_shop, tried, channel):
     (failure,) = send_test(open_shop(**channel)).values()
     assert (failure.code, tried) == ("source.offline", [])

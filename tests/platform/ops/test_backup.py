@@ -94,6 +94,7 @@ def test_every_table_is_saved(shop):
     assert {*back_up(shop, SAVED).tables} == {*metadata.tables} - {"xp_workers"}
 
 
+@pytest.mark.slow
 def test_what_is_written_during_a_backup_is_not_half_in_it(each_database, shop, monkeypatch):
     give(shop, "cup.csv", [CUP])
     before, read_rows = contents(shop), snapshot.read_rows

@@ -61,6 +61,7 @@ def once_after(monkeypatch, module, name, interruption):
     monkeypatch.setattr(module, name, interrupted)
 
 
+@pytest.mark.slow
 def test_six_points_of_negative_share_cost_three_of_margin(shop):
     before = stock(shop, negative=223, positive=777, cost=30.7)
     report_crisis(shop, "CUP-1", "差评变多了", negative_ratio=0.287)
@@ -336,6 +337,7 @@ def test_crises_are_listed_newest_first_in_pages(each_database, shop):
         get_crisis(shop, "nonsense")
 
 
+@pytest.mark.slow
 def test_the_command_shows_what_it_understood_and_resolves(shop):
     stock(shop)
     shown = cli("crisis", "CUP-1", GRAVE)

@@ -187,6 +187,7 @@ def test_a_shop_with_no_rate_card_gets_its_results(stocked):
     assert (item.shop, item.payout, item.decision, item.miss) == ("shopee-id", money("7200000 IDR"), "reorder", None)
 
 
+@pytest.mark.slow
 def test_a_mapped_sku_counts_from_then_on_and_can_be_undone(each_database, stocked):
     sell(stocked, "cup red", 5)
     sell(stocked, "cup-1", 3)
@@ -227,6 +228,7 @@ def test_the_terminal_and_the_workbook_show_the_decision(stocked, monkeypatch):
         assert any(b"Shopee Thailand" in book.read(name) and b"Reorder" in book.read(name) for name in book.namelist())
 
 
+@pytest.mark.slow
 def test_rest_and_the_page_read_results_and_map_skus(stocked):
     sell(stocked, "<b>red/1", 5)
     client = TestClient(create_app(stocked), headers={"Authorization": f"Bearer {api_key(stocked)}"})

@@ -55,6 +55,7 @@ def test_an_empty_shop_says_what_to_do_first_in_the_language_last_chosen(seller)
 
 
 @pytest.mark.parametrize("language", ["zh", "en"])
+@pytest.mark.slow
 def test_every_link_works_and_strangers_text_stays_text_on_every_page(shop, seller, language):
     product_id = "杯/a b?#<i>"
     row = CUP | {"sku": product_id, "name": HOSTILE, "group": HOSTILE, "certificates": HOSTILE, "keyword_th": HOSTILE}

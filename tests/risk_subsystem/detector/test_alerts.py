@@ -46,6 +46,7 @@ def test_a_burst_opens_early_escalates_and_calms_two_days_after_it_ends():
 
 
 @pytest.mark.parametrize("a_day", [2, 10, 50, 300])
+@pytest.mark.slow
 def test_steady_complaints_raise_nothing(a_day):
     assert replayed(steady(0, 30, a_day) + steady(0, 30, 2 * a_day, "positive")) == []
 
