@@ -70,7 +70,7 @@ def row(measure, figures, ratio, *, at_most=None, at_least=None):
 class Bench:
     def __init__(self, folder, scale):
         self.folder, self.scale = folder, scale
-        self.few, self.many = self.scaled(1_000), self.scaled(10_000)
+        self.few, self.many = self.scaled(2_000), self.scaled(10_000)
 
     def scaled(self, count):
         return round(count * self.scale)
@@ -125,9 +125,9 @@ class Bench:
             )
 
     def growth(self):
-        apart(stock.stock_shop, self.folder / "many", self.many)
+        apart(stock.stock_shop, self.folder / "many", 10 * self.few)
         few, many = self.first_run[1], apart(in_process.run_all, self.folder / "many", True)
-        sizes = f"{self.many:,} products against {self.few:,}"
+        sizes = f"{10 * self.few:,} products against {self.few:,}"
         row(f"Time, {sizes}", f"{many.wall:.0f} s against {few.wall:.1f} s", many.wall / few.wall, at_most=11)
         figures = f"{many.megabytes:.0f} MB against {few.megabytes:.0f} MB"
         row(f"Peak memory, {sizes}", figures, many.megabytes / few.megabytes, at_most=min(2, 1024 / few.megabytes))
