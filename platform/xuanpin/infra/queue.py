@@ -67,12 +67,13 @@ class Job(NamedTuple):
         return f"{self.kind}:{self.subject}:{self.part}"
 
 
-def ensure(ctx: AppContext, jobs: Sequence[Job]) -> None:
-    """Queues those that are not already waiting or running."""
+def ensure(ctx: AppContext, jobs: Sequence[Job]) -> bool:
+    """Queues those that are not already waiting or running, and says whether there were any."""
     if missing := _missing(ctx, jobs):
         with queueing(ctx) as (connection, queued):
             take_turns(connection, "jobs")
             queued.extend(_missing(ctx, missing))
+    return bool(missing)
 
 
 @contextmanager

@@ -32,6 +32,8 @@ class Work:
     def __init__(self, ctx: AppContext) -> None:
         self.ctx = ctx
         self.stopping = threading.Event()
+        self.crisis_queued = False
+        """Reports also stand still between a reassessment's queueing and its start."""
         self._crises_under_way = 0
         self._crisis_began = 0.0
         self._crisis_ended = threading.Condition()
@@ -64,6 +66,7 @@ class Work:
     def ahead_of_reports(self) -> Iterator[None]:
         """Threads share one interpreter, so a crisis is quick only while the reports stand still."""
         with self._crisis_ended:
+            self.crisis_queued = False
             self._crises_under_way += 1
             self._crisis_began = time.monotonic()
         try:
@@ -76,6 +79,6 @@ class Work:
     def checkpoint(self) -> None:
         with self._crisis_ended:
             left = self._crisis_began + HEAD_START_SECONDS - time.monotonic()
-            self._crisis_ended.wait_for(lambda: not self._crises_under_way, max(left, 0))
+            self._crisis_ended.wait_for(lambda: not (self._crises_under_way or self.crisis_queued), max(left, 0))
         if self.stopping.is_set():
             raise Stopping

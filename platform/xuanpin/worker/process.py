@@ -111,7 +111,7 @@ class _Worker:
     def _reassess(self) -> None:
         self.ctx.database.news.clear()
         with self.work.ahead_of_reports():
-            queue_reassessments(self.ctx)
+            self.work.crisis_queued = queue_reassessments(self.ctx)
         queue_deliveries(self.ctx)  # A stop's alert should not wait for the next turn.
 
     def _checkpoint(self) -> None:

@@ -29,13 +29,16 @@ def chores(ctx: AppContext) -> dict[Callable[[AppContext], None], float]:
     }
 
 
-def queue_reassessments(ctx: AppContext) -> None:
+def queue_reassessments(ctx: AppContext) -> bool:
     """A stop is published here, since its job may wait behind an earlier negotiation, or for the frameworks to load."""
     try:
         for product_id in awaiting_reassessment(ctx):
             publish_stop(ctx, product_id)
     finally:
-        ensure(ctx, [Job("settle", name, str(revision)) for name, revision in awaiting_reassessment(ctx).items()])
+        queued = ensure(
+            ctx, [Job("settle", name, str(revision)) for name, revision in awaiting_reassessment(ctx).items()]
+        )
+    return queued
 
 
 def queue_deliveries(ctx: AppContext) -> None:
