@@ -34,7 +34,7 @@ def crises_page(visit: Visit) -> Response:
 
 
 @pages.get("/crises/{crisis_id}")
-def crisis_page(visit: Visit, crisis_id: str, refused: BadInput | None = None) -> Response:
+def crisis_page(visit: Visit, crisis_id: str) -> Response:
     ctx = visit.ctx
     crisis = crises.get_crisis(ctx, crisis_id)
     # Asked before the report is read, so that the page never stops refreshing on an old one.
@@ -42,10 +42,9 @@ def crisis_page(visit: Visit, crisis_id: str, refused: BadInput | None = None) -
     report = browse.crisis_report(ctx, crisis)
     return visit.show(
         "crisis",
-        refused=refused,
         crisis=crisis,
         product=browse.named(ctx, crisis.product_id),
-        live=unsettled and not refused,
+        live=unsettled and not visit.refused,
         workers=len(live_workers(ctx)),
         report=report,
         margin=report.profit.net_profit_margin if report and report.profit and quoted(report.profit) else None,
@@ -61,33 +60,25 @@ def correction_form(visit: Visit, crisis_id: str) -> Response:
     return _form(visit, crisis.product_id, _as_typed(event), correcting=crisis)
 
 
-@pages.post("/crises/{crisis_id}/correct")
+@pages.post("/crises/{crisis_id}/correct", back=crisis_page)
 def correct(visit: Visit, crisis_id: str) -> Response:
     crisis = crises.get_crisis(visit.ctx, crisis_id)
-    try:
-        return _tell(visit, crisis.product_id, crisis)
-    except Stale as stale:
-        return crisis_page(visit, crisis_id, stale)
+    return _tell(visit, crisis.product_id, crisis)
 
 
 @pages.get("/crises/{crisis_id}/{closing}")
-def closing_form(visit: Visit, crisis_id: str, closing: str, refused: BadInput | None = None) -> Response:
+def closing_form(visit: Visit, crisis_id: str, closing: str) -> Response:
     """It asks first, and shows all that has been heard."""
     crisis, _ = crises.get_crisis(visit.ctx, crisis_id), _status(closing)
     if crisis.closed_at:
         return redirect(f"/crises/{crisis.id}")
     product = browse.named(visit.ctx, crisis.product_id)
-    return visit.show(
-        "close_crisis", refused=refused, crisis=crisis, product=product, closing=closing, describe=describe
-    )
+    return visit.show("close_crisis", crisis=crisis, product=product, closing=closing, describe=describe)
 
 
-@pages.post("/crises/{crisis_id}/{closing}")
+@pages.post("/crises/{crisis_id}/{closing}", back=closing_form)
 def close(visit: Visit, crisis_id: str, closing: str) -> Response:
-    try:
-        crisis = crises.close_crisis(visit.ctx, crisis_id, _status(closing), _revision(visit))
-    except Stale as stale:
-        return closing_form(visit, crisis_id, closing, stale)
+    crisis = crises.close_crisis(visit.ctx, crisis_id, _status(closing), _revision(visit))
     return redirect(f"/crises/{crisis.id}")
 
 

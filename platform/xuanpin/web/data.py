@@ -31,18 +31,12 @@ pages = Pages()
 
 
 @pages.get("/data")
-def data_page(
-    visit: Visit,
-    refused: BadInput | None = None,
-    imported: Imported | None = None,
-    doubtful: Mapping[str, object] | None = None,
-) -> Response:
+def data_page(visit: Visit, imported: Imported | None = None, doubtful: Mapping[str, object] = {}) -> Response:
     ctx = visit.ctx
     return visit.show(
         "data",
-        refused=refused,
         imported=imported,
-        doubtful=doubtful or {},
+        doubtful=doubtful,
         unmatched=unmatched_files(ctx),
         files=list_files(ctx, limit=RECENT),
         runs=runs.list_runs(ctx, RECENT),
@@ -50,23 +44,17 @@ def data_page(
     )
 
 
-@pages.post("/data", uploads=True)
+@pages.post("/data", back=data_page, uploads=True)
 def upload(visit: Visit) -> Response:
     encoding, currency = visit.typed("encoding"), visit.typed("currency")
-    try:
-        files = sent_files(visit)
-        imported = import_uploads(visit.ctx, files, _owner(visit), encoding, currency, sent_columns(visit))
-    except BadInput as error:
-        return data_page(visit, error)
+    files = sent_files(visit)
+    imported = import_uploads(visit.ctx, files, _owner(visit), encoding, currency, sent_columns(visit))
     return data_page(visit, imported=imported, doubtful=doubtful_files(visit, files, imported))
 
 
-@pages.post("/data/columns", uploads=True, needs="read")
+@pages.post("/data/columns", back=data_page, uploads=True, needs="read")
 def preview_columns(visit: Visit) -> Response:
-    try:
-        return columns_page(visit)
-    except BadInput as error:
-        return data_page(visit, error)
+    return columns_page(visit)
 
 
 def _owner(visit: Visit) -> Owner:
@@ -81,29 +69,25 @@ def suggestions(visit: Visit) -> Response:
     return JSONResponse([[product.id, product.name] for product in browse.find_products(visit.ctx, visit.query("q"))])
 
 
-@pages.post("/data/asins")
+@pages.post("/data/asins", back=data_page)
 def paste(visit: Visit) -> Response:
     # A link may hold commas; a list of ASINs may be parted by them.
     pasted = re.findall(r"https?://\S+|[^\s,，;；、]+", visit.typed("asins"))
-    try:
-        if not pasted:
-            raise BadInput("web.error.paste_first")
-        if len(pasted) > MAX_PASTED:
-            raise TooLarge("web.error.too_many_pasted", limit=MAX_PASTED)
-        products = [identify(visit.ctx, text) for text in pasted]
-    except BadInput as error:
-        return data_page(visit, error)
+    if not pasted:
+        raise BadInput("web.error.paste_first")
+    if len(pasted) > MAX_PASTED:
+        raise TooLarge("web.error.too_many_pasted", limit=MAX_PASTED)
+    products = [identify(visit.ctx, text) for text in pasted]
     add_products(visit.ctx, products)
     return redirect(f"/runs/{runs.start_run(visit.ctx, [product.product_id for product in products]).id}")
 
 
 @pages.get("/files/{number}")
-def file_page(visit: Visit, number: str, refused: BadInput | None = None) -> Response:
+def file_page(visit: Visit, number: str) -> Response:
     ctx = visit.ctx
     file = describe(ctx, whole_number(number))
     return visit.show(
         "file",
-        refused=refused,
         file=file,
         problems=page_of(file.problems, visit.number("page")),
         preview=preview(file.kind, first_records(ctx, file.id, PREVIEWED_RECORDS), visit.words),
@@ -113,12 +97,9 @@ def file_page(visit: Visit, number: str, refused: BadInput | None = None) -> Res
     )
 
 
-@pages.post("/files/{number}")
+@pages.post("/files/{number}", back=file_page)
 def move(visit: Visit, number: str) -> Response:
-    try:
-        move_file(visit.ctx, file_id := whole_number(number), _owner(visit))
-    except BadInput as error:
-        return file_page(visit, number, error)
+    move_file(visit.ctx, file_id := whole_number(number), _owner(visit))
     return redirect(url(f"/files/{file_id}", done="moved"))
 
 

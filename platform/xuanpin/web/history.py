@@ -9,7 +9,6 @@ from xuanpin.reports import edits
 from xuanpin.web.product import heading
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, redirect, url, whole_number
-from xuanpin_contracts.errors import BadInput
 
 pages = Pages()
 
@@ -28,22 +27,18 @@ def remove(visit: Visit, number: str) -> Response:
 
 @pages.get("/history")
 @pages.get("/history/{product_id:path}")
-def history_page(visit: Visit, product_id: str | None = None, refused: BadInput | None = None) -> Response:
+def history_page(visit: Visit, product_id: str | None = None) -> Response:
     items = read_history(visit.ctx, product_id, visit.number("before"), PAGE_SIZE + 1)
     return visit.show(
         "product_history" if product_id else "history",
-        refused=refused,
         items=items[:PAGE_SIZE],
         more=len(items) > PAGE_SIZE,
         **heading(visit, product_id) if product_id else {},
     )
 
 
-@pages.post("/history")
-@pages.post("/history/{product_id:path}")
+@pages.post("/history", back=history_page)
+@pages.post("/history/{product_id:path}", back=history_page)
 def undo(visit: Visit, product_id: str | None = None) -> Response:
-    try:
-        edits.undo(visit.ctx, whole_number(visit.typed("item")))
-    except BadInput as error:
-        return history_page(visit, product_id, error)
+    edits.undo(visit.ctx, whole_number(visit.typed("item")))
     return redirect(url(visit.path, done="undone"))

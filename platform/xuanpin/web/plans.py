@@ -19,21 +19,16 @@ pages = Pages()
 
 
 @pages.get("/plan")
-def plan_page(visit: Visit, refused: BadInput | None = None) -> Response:
+def plan_page(visit: Visit) -> Response:
     plan = None
-    try:
+    with visit.refusable():
         plan = service.draft_plan(visit.ctx, _request(visit)) if visit.query("budget") else None
-    except BadInput as error:
-        refused = refused or error
-    return _show(visit, plan, refused)
+    return _show(visit, plan)
 
 
-@pages.post("/plan")
+@pages.post("/plan", back=plan_page)
 def order(visit: Visit) -> Response:
-    try:
-        plan = service.order_plan(visit.ctx, _request(visit), visit.typed("digest"))
-    except BadInput as error:
-        return plan_page(visit, error)
+    plan = service.order_plan(visit.ctx, _request(visit), visit.typed("digest"))
     return redirect(url(f"/plans/{plan.id}", done="plan_ordered"))
 
 
@@ -78,10 +73,9 @@ def _request(visit: Visit) -> PlanRequest:
     )
 
 
-def _show(visit: Visit, plan: Plan | None, refused: BadInput | None = None) -> Response:
+def _show(visit: Visit, plan: Plan | None) -> Response:
     return visit.show(
         "plan",
-        refused=refused,
         plan=plan,
         totals=plan and totals(plan, visit.words).facts,
         left_out=page_of(plan.left_out if plan else (), visit.number("page")),

@@ -42,20 +42,17 @@ def heading(visit: Visit, product_id: str) -> dict[str, Any]:
 
 
 @pages.get("/products/{product_id:path}")
-def report_page(visit: Visit, product_id: str, refused: BadInput | None = None) -> Response:
+def report_page(visit: Visit, product_id: str) -> Response:
     ctx, top, version = visit.ctx, heading(visit, product_id), visit.number("version")
     reported = top["product"].row is not None
     stored = candidate_cells(top["stored"].sheet)
     changed, tried, shifts = _changed_cells(visit), None, None
     if changed and visit.request.method == "GET":
-        try:
+        with visit.refusable():
             standing, tried = try_figures(ctx, product_id, _as_headed(visit, changed))
             shifts = comparison(standing, tried, visit.words)
-        except BadInput as error:
-            refused = error
     return visit.show(
         "product",
-        refused=refused,
         report=get_report(ctx, product_id, version) if reported or version else None,
         searches=searches_for(ctx, product_id) if reported else [],
         cells=stored | changed,
@@ -69,15 +66,12 @@ def report_page(visit: Visit, product_id: str, refused: BadInput | None = None) 
     )
 
 
-@pages.post("/products/{product_id:path}")
+@pages.post("/products/{product_id:path}", back=report_page)
 def edit(visit: Visit, product_id: str) -> Response:
     before = browse.named(visit.ctx, product_id).row
     cells = _changed_cells(visit)
     shown = {name: visit.typed(f"was_{name}") for name in cells}
-    try:
-        report = edit_product(visit.ctx, product_id, _as_headed(visit, cells), shown)
-    except BadInput as error:
-        return report_page(visit, product_id, error)
+    report = edit_product(visit.ctx, product_id, _as_headed(visit, cells), shown)
     return redirect(product_url(product_id, done="same" if before and before.version == report.version else "saved"))
 
 
@@ -115,16 +109,13 @@ def relabel(visit: Visit, product_id: str) -> Response:
     return redirect(f"{visit.link(done='labelled')}#note-{visit.typed('note')}")
 
 
-@pages.post("/hazards/{product_id:path}")
+@pages.post("/hazards/{product_id:path}", back=report_page)
 def rule(visit: Visit, product_id: str) -> Response:
     kind = next((kind for kind in get_args(HazardKind) if kind == visit.typed("kind")), None)
     ruling = next((ruling for ruling in get_args(Ruling) if ruling == visit.typed("ruling")), None)
     if kind is None or ruling is None:
         raise BadInput("hazard_warning.choose")
-    try:
-        rule_on_hazard(visit.ctx, product_id, kind, ruling, visit.number("authors"))
-    except BadInput as error:
-        return report_page(visit, product_id, error)
+    rule_on_hazard(visit.ctx, product_id, kind, ruling, visit.number("authors"))
     return redirect(product_url(product_id, done=f"hazard_{ruling}"))
 
 

@@ -7,29 +7,23 @@ from xuanpin.render.money_sections import limit_facts, waterfall
 from xuanpin.render.page import Block, known
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, redirect, url
-from xuanpin_contracts.errors import BadInput
 
 pages = Pages()
 
 
 @pages.get("/rates")
-def rates_page(visit: Visit, refused: BadInput | None = None) -> Response:
+def rates_page(visit: Visit) -> Response:
     blocks: list[Block] = []
     if visit.query("price"):
-        try:
+        with visit.refusable():
             figures = {name: visit.query(name) for name in ("price", "cost", "weight")}
             profit = calculate_on_card(visit.ctx, visit.query("card"), **figures).profit
             blocks = [waterfall(profit, visit.words), known(*limit_facts(profit, visit.words))]
-        except BadInput as error:
-            refused = error
     cards = [file for file in terms_in_force(visit.ctx) if file.market]
-    return visit.show("rates", refused=refused, cards=cards, blocks=blocks)
+    return visit.show("rates", cards=cards, blocks=blocks)
 
 
-@pages.post("/rates")
+@pages.post("/rates", back=rates_page)
 def give_commission(visit: Visit) -> Response:
-    try:
-        set_commission(visit.ctx, visit.typed("card"), visit.typed("commission"))
-    except BadInput as error:
-        return rates_page(visit, error)
+    set_commission(visit.ctx, visit.typed("card"), visit.typed("commission"))
     return redirect(url("/rates", done="commission"))

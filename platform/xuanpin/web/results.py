@@ -5,24 +5,23 @@ from datetime import datetime
 from starlette.responses import Response
 
 from xuanpin.infra.paging import page_of
+from xuanpin.products.service import id_of
 from xuanpin.render import result_sections
 from xuanpin.reports import browse
 from xuanpin.reports.results import read_results
 from xuanpin.results.service import map_sku
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, redirect, url
-from xuanpin_contracts.errors import BadInput
 
 pages = Pages()
 
 
 @pages.get("/results")
-def results_page(visit: Visit, refused: BadInput | None = None) -> Response:
+def results_page(visit: Visit) -> Response:
     found = read_results(visit.ctx)
     urgent_first = sorted(found.items, key=lambda item: (item.decision == "wait", -item.units))
     return visit.show(
         "results",
-        refused=refused,
         found=found,
         items=[(item, browse.named(visit.ctx, item.product_id).name) for item in urgent_first],
         unassigned=page_of(found.unassigned, visit.number("page")),
@@ -31,12 +30,9 @@ def results_page(visit: Visit, refused: BadInput | None = None) -> Response:
     )
 
 
-@pages.post("/results")
+@pages.post("/results", back=results_page)
 def give_sku(visit: Visit) -> Response:
     """With no product, it takes the SKU back."""
-    product_id = visit.typed("product") or None
-    try:
-        map_sku(visit.ctx, visit.typed("sku"), product_id)
-    except BadInput as error:
-        return results_page(visit, error)
+    product_id = id_of(visit.ctx, visit.typed("product")) if visit.typed("product") else None
+    map_sku(visit.ctx, visit.typed("sku"), product_id)
     return redirect(url("/results", done="mapped" if product_id else "unmapped"))

@@ -7,6 +7,7 @@ form, which waits in the sign-in page.
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -48,14 +49,17 @@ class Pages:
         self.routes: list[Route] = []
 
     def get(self, path: str) -> Callable[[Handler], Handler]:
-        return self._route("GET", path, 0, "read")
+        return self._route("GET", path)
 
-    def post(self, path: str, *, uploads: bool = False, needs: Need = "write") -> Callable[[Handler], Handler]:
-        return self._route("POST", path, MAX_UPLOADS if uploads else 0, needs)
+    def post(
+        self, path: str, *, back: Handler | None = None, uploads: bool = False, needs: Need = "write"
+    ) -> Callable[[Handler], Handler]:
+        """`back` is the page on which a refused form is shown again, with the reason."""
+        return self._route("POST", path, max_files=MAX_UPLOADS if uploads else 0, needs=needs, back=back)
 
-    def _route(self, method: str, path: str, max_files: int, needs: Need) -> Callable[[Handler], Handler]:
+    def _route(self, method: str, path: str, **how: Any) -> Callable[[Handler], Handler]:
         def add(handler: Handler) -> Handler:
-            self.routes.append(Route(path, Page(handler, self.public, max_files, needs).answer, methods=[method]))
+            self.routes.append(Route(path, Page(handler, self.public, **how).answer, methods=[method]))
             return handler
 
         return add
@@ -67,6 +71,7 @@ class Page:
     public: bool = False
     max_files: int = 0
     needs: Need = "read"
+    back: Handler | None = None
 
     async def answer(self, request: Request) -> Response:
         visit = Visit(request, request.app.state.ctx)
@@ -120,7 +125,10 @@ class Page:
         if not self._admits(visit):
             return self._ask_for_key(visit, visit.link())
         with acting_as(visit.key.name if visit.key else ""):
-            return self.handler(visit, **visit.request.path_params)
+            if self.back:
+                with visit.refusable():
+                    return self.handler(visit, **visit.request.path_params)
+            return (self.back or self.handler)(visit, **visit.request.path_params)
 
     def _ask_for_key(self, visit: Visit, action: str, refused: BadInput | None = None) -> Response:
         waits = action == visit.link()

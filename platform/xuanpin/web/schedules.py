@@ -16,18 +16,15 @@ pages = Pages()
 
 
 @pages.get("/schedules")
-def schedules_page(visit: Visit, refused: BadInput | None = None) -> Response:
+def schedules_page(visit: Visit) -> Response:
     listed = [(schedule, _in_words(schedule.cron, visit.words)) for schedule in list_schedules(visit.ctx)]
-    return visit.show("schedules", refused=refused, schedules=listed, presets=DAYS)
+    return visit.show("schedules", schedules=listed, presets=DAYS)
 
 
-@pages.post("/schedules")
+@pages.post("/schedules", back=schedules_page)
 def add(visit: Visit) -> Response:
-    try:
-        cron = visit.typed("cron") or _cron(visit.typed("days"), visit.typed("time"))
-        add_schedule(visit.ctx, visit.typed("name"), cron, visit.typed("timezone"))
-    except BadInput as error:
-        return schedules_page(visit, error)
+    cron = visit.typed("cron") or _cron(visit.typed("days"), visit.typed("time"))
+    add_schedule(visit.ctx, visit.typed("name"), cron, visit.typed("timezone"))
     return redirect(url("/schedules", done="scheduled"))
 
 

@@ -10,7 +10,6 @@ from xuanpin.web.ranking import ranking_page
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, product_url, redirect
 from xuanpin_contracts.base import Market
-from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.money import MARKET_CURRENCY
 from xuanpin_pipelines.files.readers.candidates import COLUMNS
 
@@ -19,24 +18,20 @@ FEWEST_ROWS, SPARE_ROWS = 6, 2
 pages = Pages()
 
 
-@pages.post("/")
+@pages.post("/", back=ranking_page)
 def add(visit: Visit) -> Response:
-    try:
-        report = sourcing.start_product(visit.ctx, visit.typed("name"))
-    except BadInput as error:
-        return ranking_page(visit, error)
+    report = sourcing.start_product(visit.ctx, visit.typed("name"))
     return redirect(product_url(report.product_id))
 
 
 @pages.get("/sourcing/{product_id:path}")
-def sourcing_page(visit: Visit, product_id: str, refused: BadInput | None = None) -> Response:
+def sourcing_page(visit: Visit, product_id: str) -> Response:
     top, market = heading(visit, product_id), _market(visit)
     kept = sourcing.typed_rivals(visit.ctx, product_id, market)
     rows = _rivals(visit) or [sourcing.Rival(price=f"{each.price.amount:f}", sold=str(each.sold)) for each in kept]
     rows += [sourcing.Rival(price="", sold="")] * max(SPARE_ROWS, FEWEST_ROWS - len(rows))
     return visit.show(
         "sourcing",
-        refused=refused,
         quotes=sourcing.quotes_of(visit.ctx, product_id),
         market=market,
         markets=dict.fromkeys([*visit.ctx.settings.markets, market]),
@@ -47,20 +42,17 @@ def sourcing_page(visit: Visit, product_id: str, refused: BadInput | None = None
     )
 
 
-@pages.post("/sourcing/{product_id:path}")
+@pages.post("/sourcing/{product_id:path}", back=sourcing_page)
 def save(visit: Visit, product_id: str) -> Response:
     ctx, supplier = visit.ctx, visit.typed("supplier")
-    try:
-        if visit.typed("remove"):
-            sourcing.remove_quote(ctx, product_id, visit.typed("remove"))
-        elif "supplier" in visit.form:
-            header = COLUMNS.get if visit.words.language == "zh" else str  # An error names a cell by its header.
-            cells = {str(header(name)): visit.typed(name) for name in ("cost", "moq", "lead_days")}
-            sourcing.set_quote(ctx, product_id, supplier, cells)
-        else:
-            sourcing.set_rivals(ctx, product_id, _market(visit), _rivals(visit), monthly=bool(visit.typed("monthly")))
-    except BadInput as error:
-        return sourcing_page(visit, product_id, error)
+    if visit.typed("remove"):
+        sourcing.remove_quote(ctx, product_id, visit.typed("remove"))
+    elif "supplier" in visit.form:
+        header = COLUMNS.get if visit.words.language == "zh" else str  # An error names a cell by its header.
+        cells = {str(header(name)): visit.typed(name) for name in ("cost", "moq", "lead_days")}
+        sourcing.set_quote(ctx, product_id, supplier, cells)
+    else:
+        sourcing.set_rivals(ctx, product_id, _market(visit), _rivals(visit), monthly=bool(visit.typed("monthly")))
     return redirect(visit.link(done="saved"))
 
 

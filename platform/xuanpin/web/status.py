@@ -13,7 +13,6 @@ from xuanpin.ops.sources import source_states
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, redirect, url
 from xuanpin_contracts.base import Remark
-from xuanpin_contracts.errors import BadInput
 
 ALERTS_SHOWN = 20
 
@@ -35,21 +34,18 @@ def make_live(visit: Visit) -> Response:
 
 
 @pages.get("/status/alerts")
-def alerts_page(visit: Visit, tried: Mapping[str, Remark | None] = {}, refused: BadInput | None = None) -> Response:
+def alerts_page(visit: Visit, tried: Mapping[str, Remark | None] = {}) -> Response:
     ctx = visit.ctx
     failed = alerts.failed(ctx, ALERTS_SHOWN)
     others = [alert for alert in alerts.record(ctx, ALERTS_SHOWN) if alert.status != "failed"]
     channels = alerts.channel_states(ctx)
-    return visit.show("alerts", refused=refused, channels=channels, tried=tried, alerts=[*failed, *others])
+    return visit.show("alerts", channels=channels, tried=tried, alerts=[*failed, *others])
 
 
-@pages.post("/status/alerts")
+@pages.post("/status/alerts", back=alerts_page)
 def set_up_channel(visit: Visit) -> Response:
     bot = Bot(url=visit.typed("url"), secret=visit.typed("secret"), keyword=visit.typed("keyword"))
-    try:
-        return alerts_page(visit, alerts.set_up_bot(visit.ctx, bot))
-    except BadInput as error:
-        return alerts_page(visit, refused=error)
+    return alerts_page(visit, alerts.set_up_bot(visit.ctx, bot))
 
 
 @pages.post("/status/alerts/test")
@@ -69,17 +65,14 @@ def remove_channel(visit: Visit) -> Response:
 
 
 @pages.get("/status/keys")
-def keys_page(visit: Visit, new: keys.NewKey | None = None, refused: BadInput | None = None) -> Response:
+def keys_page(visit: Visit, new: keys.NewKey | None = None) -> Response:
     listed = keys.list_keys(visit.ctx) if visit.key and visit.key.grants("owner") else []
-    return visit.show("keys", refused=refused, keys=listed, new=new)
+    return visit.show("keys", keys=listed, new=new)
 
 
-@pages.post("/status/keys", needs="owner")
+@pages.post("/status/keys", back=keys_page, needs="owner")
 def add_key(visit: Visit) -> Response:
-    try:
-        return keys_page(visit, keys.add_key(visit.ctx, visit.typed("name"), read_only=visit.typed("access") != "full"))
-    except BadInput as error:
-        return keys_page(visit, refused=error)
+    return keys_page(visit, keys.add_key(visit.ctx, visit.typed("name"), read_only=visit.typed("access") != "full"))
 
 
 @pages.post("/status/keys/revoke", needs="owner")

@@ -1,5 +1,7 @@
 """One request for a page: who asks, what they sent, and the ways to answer."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, Literal
@@ -72,6 +74,8 @@ class Visit:
     new_session: str = ""
     on_standby: bool = False
     form: FormData = field(default_factory=FormData)
+    refused: BadInput | None = None
+    """Why what was sent comes back."""
 
     @cached_property
     def words(self) -> Words:
@@ -104,14 +108,21 @@ class Visit:
         kept = dict(self.request.query_params) | {"done": None, "lang": None, "token": None}
         return url(path or self.path, **kept | changes)
 
-    def show(self, template: str, /, *, refused: Exception | None = None, **values: Any) -> Response:
-        """`refused` is why the form that was sent comes back."""
-        done = f"web.done.{self.query('done')}"
+    @contextmanager
+    def refusable(self) -> Iterator[None]:
+        """A mistake within it is shown on the page, in place of an error page."""
+        try:
+            yield
+        except BadInput as error:
+            self.refused = self.refused or error
+
+    def show(self, template: str, /, *, refused: BadInput | None = None, **values: Any) -> Response:
+        done, refused = f"web.done.{self.query('done')}", refused or self.refused
         common = {
             "visit": self,
             "words": self.words,
             "notice": self.words(done) if done in self.words and self.request.method == "GET" else None,
-            "error": self.words(refused.remark) if isinstance(refused, XuanpinError) else None,
+            "error": self.words(refused.remark) if refused else None,
         }
         page = _templates().get_template(f"web/{template}.html").render(common | values)
         return HTMLResponse(page, status_of(refused) if refused else 200)
