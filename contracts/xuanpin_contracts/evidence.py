@@ -1,10 +1,11 @@
 """What files and live services tell us, before anything is made of it."""
 
 import unicodedata
+from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Generic, Literal, TypeVar
 
-from pydantic import AwareDatetime, ConfigDict, Field, SerializeAsAny
+from pydantic import AwareDatetime, ConfigDict, Field, PlainSerializer, SerializeAsAny, SkipValidation
 from pydantic.dataclasses import dataclass
 
 from xuanpin_contracts.base import Contract, Count, Remark
@@ -118,7 +119,8 @@ class Reading(Contract):
 
     kind: EvidenceKind
     format: str
-    records: tuple[Record, ...]
+    records: Annotated[Sequence[Record], SkipValidation, PlainSerializer(list)]
+    """Not copied: a large file's are kept packed."""
     problems: tuple[Problem, ...] = ()
     tables: tuple[tuple[Column, ...], ...] = Field((), description="The columns of each table that was read")
 

@@ -1,7 +1,7 @@
 """Each kind of evidence, declared once: its record, how it is read and shown, and how it finds its products."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -33,7 +33,7 @@ class Kind(Generic[R]):
     finds: Callable[[R], Mapping[str, str | None]] = lambda _: {}
     """The tags that a record has by its own content, as their sort and words. Its file's owner gives it others."""
     layouts: Sequence[Layout] = ()
-    from_tables: Callable[[Sequence[Table], ReadOptions, Problems], Sequence[Record]] = lambda *_: ()
+    from_tables: Callable[[Sequence[Table], ReadOptions, Problems], Iterable[Record]] = lambda *_: ()
     from_json: Callable[[object, ReadOptions], Reading | None] = lambda *_: None
     """Gives None for a document of another kind."""
     from_sheets: Callable[[str, Sequence[Sheet], ReadOptions], Reading | None] = lambda *_: None

@@ -9,9 +9,11 @@ from pathlib import PurePath
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_contracts.evidence import Listing, Offer, Problem, Reading
-from xuanpin_pipelines.files.containers.sheets import Sheet, decode, has_sheets, read_sheets, split_text
+from xuanpin_pipelines.files.containers.sheets import Sheet, has_sheets, read_sheets, split_text
+from xuanpin_pipelines.files.containers.texts import Text
 from xuanpin_pipelines.files.kinds import KINDS, LAYOUTS
 from xuanpin_pipelines.files.options import MAX_PRODUCTS, ReadOptions, check_size
+from xuanpin_pipelines.files.packed import Packed
 from xuanpin_pipelines.files.readers.amazon_page import read_page
 from xuanpin_pipelines.files.readers.google_trends import read_trends_sheet
 from xuanpin_pipelines.files.readers.reviews import as_named
@@ -55,7 +57,8 @@ def read_file(name: str, data: bytes, options: ReadOptions) -> Reading:
 def _product_count(reading: Reading) -> int:
     if reading.kind == "candidates":
         return len(reading.records)
-    return len({record.asin for record in reading.records if isinstance(record, Listing)})
+    listings = reading.records if reading.kind == "listings" else ()
+    return len({record.asin for record in listings if isinstance(record, Listing)})
 
 
 def _read(name: str, data: bytes, options: ReadOptions) -> Reading:
@@ -63,10 +66,7 @@ def _read(name: str, data: bytes, options: ReadOptions) -> Reading:
     try:
         check_size(len(data))
         data = _page_of_archive(data) or data
-        content = read_sheets(data, options) if has_sheets(data) else decode(data, options)
-        # Prose can hold what looks like a table.
-        if isinstance(content, str) and suffix != ".md" and not is_json(content) and not _is_markup(content):
-            content = [split_text(content)]
+        content = _content(suffix, data, options)
     except BadInput as error:
         if suffix in DATA_SUFFIXES or isinstance(error, TooLarge):
             raise
@@ -79,13 +79,21 @@ def _read(name: str, data: bytes, options: ReadOptions) -> Reading:
         reading = read_page(content, options) if _is_markup(content) else None
     if reading:
         return reading
-    if suffix in DATA_SUFFIXES and len(data) < 100 and not decode(data, options).strip():
+    if suffix in DATA_SUFFIXES and len(data) < 100 and not Text(data, options).start.strip():
         raise BadInput("read.empty")
     if (suffix in _TABLE_SUFFIXES or options.columns) and isinstance(content, list):
         raise why_unknown(content, options)
     if suffix in _TABLE_SUFFIXES or (suffix.startswith(".json") and isinstance(content, list)):
         raise BadInput("read.wrong_suffix")
     raise Unrecognised("read.unrecognised")
+
+
+def _content(suffix: str, data: bytes, options: ReadOptions) -> list[Sheet] | str:
+    if has_sheets(data):
+        return read_sheets(data, options)
+    text = Text(data, options)
+    # Prose can hold what looks like a table.
+    return text.whole() if suffix == ".md" or is_json(text.start) or _is_markup(text.start) else [split_text(text)]
 
 
 def _page_of_archive(data: bytes) -> bytes | None:
@@ -139,7 +147,7 @@ def _dated(reading: Reading | None, label: str, options: ReadOptions) -> Reading
     with suppress(BadInput):
         day = parse_time(f"{found[1]}-{found[3]}-{found[4]}", options.timezone)
         if day <= datetime.now(UTC):
-            records = tuple(
+            records = Packed(
                 record.model_copy(update={"observed_at": record.observed_at or day})
                 for record in reading.records
                 if isinstance(record, Listing | Offer)

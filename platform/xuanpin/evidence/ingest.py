@@ -4,9 +4,11 @@ Records are staged in short transactions, unseen, and one last transaction makes
 killed leaves nothing that counts, and a large one keeps no crisis waiting for the database.
 """
 
+import heapq
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import Connection
@@ -25,11 +27,11 @@ from xuanpin.products.history import Change
 from xuanpin_contracts.base import Contract, remark
 from xuanpin_contracts.evidence import EvidenceKind, Listing, Note, Problem, Reading, Record, TrendSeries
 from xuanpin_contracts.product import Candidate
+from xuanpin_pipelines.files.packed import Packed
 from xuanpin_pipelines.files.readers.reviews import as_named
 from xuanpin_pipelines.sentiment.labelling import label_notes
 
-SORTED_AT_ONCE = 50_000
-"""Notes' ids are random. Stored in their order, a batch rewrites a few pages of each index and not all of them."""
+SORTED_AT_ONCE = 20_000
 ABANDONED_AFTER = timedelta(days=1)
 
 
@@ -88,7 +90,7 @@ def ingest(ctx: AppContext, reading: Reading, delivery: Delivery) -> Ingested:
             read_as=delivery.read_as,
         )
     seen, mentions = _Seen(), notes.Mentions()
-    for batch in _in_order_of_keys(seen.passing(reading.records), delivery):
+    for batch in _keyed_batches(seen.passing(reading.records), reading.kind, delivery):
         _stage(ctx, new, batch, delivery, mentions)
     with ctx.database.read() as connection:  # For a large file this takes long, so no writer waits for it.
         served = set(reach.of_imports(connection, [new.id, *_replaced(connection, new, delivery)]))
@@ -104,12 +106,13 @@ def ingest(ctx: AppContext, reading: Reading, delivery: Delivery) -> Ingested:
     return ingested
 
 
-def _in_order_of_keys(given: Iterable[Record], delivery: Delivery) -> Iterator[dict[str, Record]]:
+def _keyed_batches(given: Iterable[Record], kind: EvidenceKind, delivery: Delivery) -> Iterator[dict[str, Record]]:
     """Within a batch, and so in any small file, the file's own order is kept."""
-    for run in batches(given, SORTED_AT_ONCE):
-        keys = [delivery.key_of(record) for record in run]
-        places = sorted(range(len(run)), key=keys.__getitem__) if isinstance(run[0], Note) else range(len(run))
-        yield from ({keys[place]: run[place] for place in sorted(batch)} for batch in batches(places))
+    keyed: Iterable[tuple[str, int, Record]] = ((delivery.key_of(one), place, one) for place, one in enumerate(given))
+    if kind == "notes":  # Their ids are random. In order, a batch rewrites a few pages of each index and not all.
+        keyed = heapq.merge(*map(Packed, map(sorted, batches(keyed, SORTED_AT_ONCE))))
+    for batch in batches(keyed):
+        yield {key: record for key, _, record in sorted(batch, key=itemgetter(1))}
 
 
 def _stage(

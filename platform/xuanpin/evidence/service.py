@@ -150,6 +150,7 @@ def _import(
             delivery = Delivery(item.name, item.place, digest(data), item.owner, options.model_dump_json(), dated)
             if not (last := _unchanged(ctx, delivery)) or (last.state == "removed" and not item.in_folder):
                 reading = read_file(item.name.rpartition("/")[2], data, options)
+                del data  # Storing a large file needs the room.
                 tables += reading.tables
                 if reading.kind != "listings" and may_store:
                     done.append(ingest(ctx, reading, delivery))

@@ -9,6 +9,7 @@ from sheet_files import faults, only, read, workbook
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_pipelines.files.containers import sheets as tables
 from xuanpin_pipelines.files.containers import xlsx_survey
+from xuanpin_pipelines.files.containers.texts import Text
 from xuanpin_pipelines.files.options import MAX_FILE_BYTES, MAX_JSON_DEPTH, ReadOptions
 from xuanpin_pipelines.files.read import Unrecognised
 from xuanpin_pipelines.files.tables import documents
@@ -159,4 +160,4 @@ def test_a_workbook_that_unpacks_past_the_limit_is_refused(monkeypatch):
 @example("<meta charset=gb2312>é")
 def test_valid_utf8_is_never_taken_for_another_encoding(text):
     for encoding in ("utf-8", "utf-8-sig"):
-        assert tables.decode(text.encode(encoding), ReadOptions()) == text
+        assert Text(text.encode(encoding), ReadOptions()).whole() == text

@@ -2,9 +2,11 @@
 
 import sqlite3
 from contextlib import closing
+from itertools import chain, islice
 
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_pipelines.files.options import MAX_CELLS, MAX_ROWS, too_many_rows
+from xuanpin_pipelines.files.packed import Packed
 from xuanpin_pipelines.files.values.amounts import spell
 
 # Only what is stored: a view, a virtual table or a generated column would run the file's own SQL.
@@ -16,7 +18,7 @@ def is_database(data: bytes) -> bool:
     return data.startswith(b"SQLite format 3\x00")
 
 
-def read_database(data: bytes) -> dict[str, list[list[str]]]:
+def read_database(data: bytes) -> dict[str, Packed[list[str]]]:
     """Each table that has rows, under its columns' names."""
     tables, room = {}, MAX_CELLS
     try:
@@ -27,13 +29,14 @@ def read_database(data: bytes) -> dict[str, list[list[str]]]:
             for (name,) in database.execute(_TABLES).fetchall():
                 headers = [header for (header,) in database.execute(_COLUMNS, (name,))]
                 found = database.execute(f"SELECT {', '.join(map(_quoted, headers))} FROM {_quoted(name)}")
-                rows = [list(map(_text, row)) for row in found.fetchmany(min(MAX_ROWS, room // len(headers)) + 1)]
-                if len(rows) > MAX_ROWS:
+                cells = (list(map(_text, row)) for row in islice(found, min(MAX_ROWS, room // len(headers)) + 1))
+                rows = Packed(chain([headers], cells))
+                if (count := len(rows) - 1) > MAX_ROWS:
                     raise too_many_rows()
-                if (room := room - len(rows) * len(headers)) < 0:
+                if (room := room - count * len(headers)) < 0:
                     raise TooLarge("read.too_many_cells", limit=MAX_CELLS)
-                if rows:
-                    tables[name] = [headers, *rows]
+                if count:
+                    tables[name] = rows
     except (sqlite3.Error, UnicodeError) as error:
         raise BadInput("read.database") from error
     if not tables:

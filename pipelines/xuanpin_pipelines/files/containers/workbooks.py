@@ -1,29 +1,32 @@
 """XLSX and XLS workbooks as rows of text."""
 
 import io
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import date
 from functools import lru_cache
-from itertools import islice
 
 from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from xuanpin_contracts.errors import BadInput
 from xuanpin_pipelines.files.containers.xlsx_pieces import pieces
 from xuanpin_pipelines.files.containers.xlsx_survey import SheetSurvey, survey
-from xuanpin_pipelines.files.options import MAX_CELLS
+from xuanpin_pipelines.files.packed import Packed
 from xuanpin_pipelines.files.values.amounts import spell
 
 _ZIP, _COMPOUND_FILE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")  # The stream that a locked XLSX file is kept in.
+
+Merged = tuple[tuple[int, int], tuple[int, int]]
+"""The first and the last cell, as row and column."""
 
 
 def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _COMPOUND_FILE))
 
 
-def read_workbook(data: bytes) -> dict[str, list[list[str]]]:
+def read_workbook(data: bytes) -> dict[str, Packed[list[str]]]:
     """The rows of each visible sheet, by its name."""
     if data.startswith(_COMPOUND_FILE) and _ENCRYPTED in data:
         raise BadInput("statement.locked")
@@ -57,30 +60,36 @@ def _loaded(book: CalamineWorkbook, data: bytes, name: str, surveyed: SheetSurve
         yield book.get_sheet_by_name(name)
 
 
-def _rows(loaded: Iterator[CalamineSheet], surveyed: SheetSurvey | None) -> list[list[str]]:
-    rows: list[list[str]] = []
-    text = lru_cache(maxsize=2**14, typed=True)(_text)  # One copy of a value that repeats.
-    for sheet in loaded:
-        first_row, first_column = sheet.start or (0, 0)
-        rows += ([""] * (first_column + sheet.width) for _ in range(len(rows), first_row))
-        rows += ([""] * first_column + list(map(text, row)) for row in sheet.to_python())
-    if surveyed:
-        for row, column in surveyed.uncomputed:
-            if row < len(rows) and column < len(rows[row]):
-                rows[row][column] = rows[row][column] or "#VALUE!"
-        for (row, column), unit in surveyed.units.items():
-            if row < len(rows) and column < len(rows[row]) and rows[row][column][-1:].isdigit():
-                rows[row][column] += f" {unit}"
-    # A cell merged down several rows speaks for each of them.
-    merged = (
-        (top, row, column)
-        for (top, column), (bottom, _) in sheet.merged_cell_ranges or ()
-        for row in range(top + 1, min(bottom + 1, len(rows)))
-    )
-    for top, row, column in islice(merged, MAX_CELLS):
-        if column < len(rows[row]):
-            rows[row][column] = rows[top][column]
-    return rows
+def _rows(loaded: Iterator[CalamineSheet], surveyed: SheetSurvey | None) -> Packed[list[str]]:
+    merged: list[Merged] = []  # A sheet lists them after its rows.
+    text = lru_cache(maxsize=2**14, typed=True)(_text)
+
+    def read() -> Iterator[list[str]]:
+        count = 0
+        for sheet in loaded:
+            merged.extend(sheet.merged_cell_ranges or ())
+            (first_row, first_column), filled = sheet.start or (0, 0), sheet.to_python()
+            yield from ([""] * (first_column + sheet.width) for _ in range(count, first_row))
+            yield from ([""] * first_column + list(map(text, row)) for row in filled)
+            count = max(count, first_row) + len(filled)
+
+    rows = Packed(surveyed.mend(read()) if surveyed else read())
+    return Packed(_filled_down(rows, merged)) if any(top < bottom for (top, _), (bottom, _) in merged) else rows
+
+
+def _filled_down(rows: Iterable[list[str]], merged: Iterable[Merged]) -> Iterator[list[str]]:
+    """A cell merged down several rows speaks for each of them."""
+    starting = defaultdict(list)
+    for (top, column), (bottom, _) in merged:
+        starting[top].append((column, bottom))
+    spanning: dict[int, tuple[str, int]] = {}
+    for number, row in enumerate(rows):
+        spanning = {column: span for column, span in spanning.items() if number <= span[1]}
+        cells = [spanning[column][0] if column in spanning else cell for column, cell in enumerate(row)]
+        spanning |= {
+            column: (cells[column], bottom) for column, bottom in starting.pop(number, ()) if column < len(row)
+        }
+        yield cells
 
 
 def _text(cell: object) -> str:

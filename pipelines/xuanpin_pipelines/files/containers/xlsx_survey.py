@@ -6,6 +6,8 @@ gives a formula's error as an empty cell, and `$3.50` as a bare 3.5. This pass f
 
 import io
 import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from xml.etree import ElementTree
@@ -24,11 +26,22 @@ _FORMAT_LITERAL = re.compile(r'\[\$([^\]-]+)[^\]]*\]|\[[^\]]*\]|[_*].|"([^"]*)"|
 
 @dataclass
 class SheetSurvey:
-    """Places are (row, column), counted from 0."""
+    """Rows and columns are counted from 0."""
 
     part: str
-    uncomputed: set[tuple[int, int]] = field(default_factory=set)
-    units: dict[tuple[int, int], str] = field(default_factory=dict)
+    uncomputed: dict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    units: dict[int, dict[int, str]] = field(default_factory=lambda: defaultdict(dict))
+
+    def mend(self, rows: Iterable[list[str]]) -> Iterator[list[str]]:
+        """Puts back what the loader has lost."""
+        for number, row in enumerate(rows):
+            for column in self.uncomputed.get(number, ()):
+                if column < len(row):
+                    row[column] = row[column] or "#VALUE!"
+            for column, unit in self.units.get(number, {}).items():
+                if column < len(row) and row[column][-1:].isdigit():
+                    row[column] += f" {unit}"
+            yield row
 
 
 def survey(data: bytes) -> dict[str, SheetSurvey]:
@@ -132,7 +145,7 @@ class _Scanner:
         elif tag == "row":
             self._row, self._column = int(attributes.get("r", self._row + 2)) - 1, -1
         elif tag == "f" and self._cell.get("t") != "str":
-            self._found.uncomputed.add((self._row, self._column))
+            self._found.uncomputed[self._row].append(self._column)
 
     def _note_value(self) -> None:
         if self._row > MAX_ROWS:
@@ -141,9 +154,9 @@ class _Scanner:
         self._height, self._width = max(self._height, self._row + 1), max(self._width, self._column + 1)
         kind = self._cell.get("t", "n")
         if kind == "e":
-            self._found.uncomputed.add((self._row, self._column))
+            self._found.uncomputed[self._row].append(self._column)
         elif kind == "n" and (unit := self._style_units.get(self._cell.get("s", "0"))):
-            self._found.units[self._row, self._column] = unit
+            self._found.units[self._row][self._column] = unit
 
     def _text(self, characters: str) -> None:
         if self._cell.get("t") == "s" and characters.strip().isdigit():

@@ -1,9 +1,8 @@
 """Xiaohongshu notes and comments, from exporters' tables and from saved replies. Reviews are notes too."""
 
-import hashlib
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -127,24 +126,28 @@ def notes_from_json(document: object, options: ReadOptions) -> Reading | None:
     return problems.reading(table.layout, notes)
 
 
-def read_notes(tables: Sequence[Table], options: ReadOptions, problems: Problems) -> list[Note]:
+def read_notes(tables: Sequence[Table], options: ReadOptions, problems: Problems) -> Iterator[Note]:
     """A note that a file repeats is given once, or once for each keyword that found it."""
-    notes: dict[tuple[str, str | None], Note] = {}
-    texts: dict[str, str] = {}
-    made_ids: Counter[str] = Counter()
+    first: dict[str, tuple[int, str | None]] = {}  # By id, the hash of its text, and its keyword.
+    again: set[tuple[str, str | None]] = set()
+    made_ids: Counter[bytes] = Counter()
     for table in tables:
         read = reviews.review if table.layout.format == reviews.FORMAT else _note
         for row in table.each_row(problems):
-            note = read(row, options, made_ids)
-            if note and texts.setdefault(note.id, note.text) != note.text:
+            if (note := read(row, options, made_ids)) is None:
+                continue
+            if note.id not in first:
+                first[note.id] = hash(note.text), note.keyword
+                yield note
+            elif first[note.id][0] != hash(note.text):
                 row.faults.clear()
                 row.leave_out("read.repeated_id")
-            elif note:
-                notes.setdefault((note.id, note.keyword), note)
-    return list(notes.values())
+            elif first[note.id][1] != note.keyword and (note.id, note.keyword) not in again:
+                again.add((note.id, note.keyword))
+                yield note
 
 
-def _note(row: Row, options: ReadOptions, made_ids: Counter[str]) -> Note | None:
+def _note(row: Row, options: ReadOptions, made_ids: Counter[bytes]) -> Note | None:
     own_id = row.read("comment_id", identifier) or row.read("id", identifier)
     note_id = row.read("note_id", identifier) or row.read("note_link", _id_in_link)
     stated_kind = row.read("kind", _parse_kind)
@@ -159,9 +162,7 @@ def _note(row: Row, options: ReadOptions, made_ids: Counter[str]) -> Note | None
         own_id = own_id or note_id
     published_at, author = row.time("published_at", options.timezone), row.word("author")
     if own_id is None:
-        content = repr((kind, note_id, author, published_at and published_at.timestamp(), text))
-        made_ids[content] += 1
-        own_id = hashlib.sha256(f"{content}{made_ids[content]}".encode()).hexdigest()[:24]
+        own_id = reviews.made_id(made_ids, kind, note_id, author, published_at and published_at.timestamp(), text)
     return Note(
         id=own_id,
         kind=kind,

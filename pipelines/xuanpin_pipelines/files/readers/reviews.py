@@ -10,6 +10,7 @@ from typing import Any
 
 from xuanpin_contracts.evidence import Label, Note, Platform, Reading
 from xuanpin_pipelines.files.options import ReadOptions
+from xuanpin_pipelines.files.packed import Packed
 from xuanpin_pipelines.files.tables.documents import flatten, items_of, objects_within
 from xuanpin_pipelines.files.tables.layouts import Layout, best_layout, header_key
 from xuanpin_pipelines.files.tables.rows import Row
@@ -82,7 +83,7 @@ _parse_platform = one_of(_PLATFORMS)
 _parse_rival = one_of({"yes": "是|true|1|y|竞品|rival", "no": "否|false|0|n|本店|own"})
 
 
-def review(row: Row, options: ReadOptions, made_ids: Counter[str]) -> Note | None:
+def review(row: Row, options: ReadOptions, made_ids: Counter[bytes]) -> Note | None:
     """Stars alone make a review. They settle its label too, unless they are three."""
     title, body = row.text("headline"), _NO_WORDS.sub("", row.text("text"))
     text, rating = body if body.startswith(title) else f"{title}\n{body}".strip(), row.read("rating", _parse_rating)
@@ -98,9 +99,7 @@ def review(row: Row, options: ReadOptions, made_ids: Counter[str]) -> Note | Non
     author, shop, item = row.word("author"), _shop(row), row.word("item")
     review_id = row.read("id", identifier)
     if review_id is None:
-        content = repr((shop, item, author, published_at and published_at.timestamp(), rating, text))
-        made_ids[content] += 1
-        review_id = hashlib.sha256(f"{content}{made_ids[content]}".encode()).hexdigest()[:24]
+        review_id = made_id(made_ids, shop, item, author, published_at and published_at.timestamp(), rating, text)
     return Note(
         id=review_id,
         kind="review",
@@ -116,6 +115,14 @@ def review(row: Row, options: ReadOptions, made_ids: Counter[str]) -> Note | Non
         item=item,
         rival=row.read("rival", _parse_rival) == "yes",
     )
+
+
+def made_id(made_ids: Counter[bytes], *content: object) -> str:
+    """For a row that has none. The same content again in one file is another note, and in another file the same."""
+    hashed = hashlib.sha256(repr(content).encode())
+    made_ids[key := hashed.digest()[:15]] += 1
+    hashed.update(b"%d" % made_ids[key])
+    return hashed.hexdigest()[:24]
 
 
 def _parse_rating(cell: str) -> int | None:
@@ -155,7 +162,7 @@ def as_named(reading: Reading, path: str) -> Reading:
     if reading.format != FORMAT:
         return reading
     platform, rivals = _platform_in(path), bool(_RIVALS.search(path))
-    records = tuple(
+    records = Packed(
         note.model_copy(update={"platform": note.platform or platform, "rival": note.rival or rivals})
         for note in reading.records
         if isinstance(note, Note)

@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, starmap
 from typing import Any
 
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_pipelines.files.options import MAX_JSON_DEPTH, MAX_ROWS, ReadOptions, too_many_rows
+from xuanpin_pipelines.files.packed import Packed
 from xuanpin_pipelines.files.tables.layouts import Layout, as_told, best_layout
 from xuanpin_pipelines.files.tables.problems import Problems
 from xuanpin_pipelines.files.tables.rows import SAMPLED_ROWS, Table
@@ -91,14 +92,15 @@ def table_of(
     layout = found[0]
     known = [keys[heading.index] for each in layout.headings(keys, usual=True).values() for heading in each]
     headers = list(dict.fromkeys([*known, *keys]))
-    rows = []
-    for number, item in enumerate(items, 1):
+
+    def row(number: int, item: object) -> list[str]:
         cells = cells_of(item, headers if number <= SAMPLED_ROWS else known)
         if item != "" and not any(cells[: len(known)]):
             problems.add(number, remark("read.broken_record"))
-            cells = []
-        rows.append(cells)
-    return Table(layout, headers, layout.headings(headers, usual=True), rows)
+            return []
+        return cells
+
+    return Table(layout, headers, layout.headings(headers, usual=True), Packed(starmap(row, enumerate(items, 1))))
 
 
 def keys_of(items: Sequence[Any]) -> list[str]:

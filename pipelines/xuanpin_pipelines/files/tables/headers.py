@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from xuanpin_pipelines.files.containers.sheets import Sheet
 from xuanpin_pipelines.files.options import ReadOptions
+from xuanpin_pipelines.files.packed import Packed
 from xuanpin_pipelines.files.tables.layouts import Layout, as_told, best_layout, header_key, unit_named
 from xuanpin_pipelines.files.tables.rows import Table, is_unknown
 
@@ -66,5 +67,5 @@ def _table(sheet: Sheet, layout: Layout, start: int, end: int) -> Table:
             field: [replace(each, unit=stated.get(each.index, each.unit)) for each in found]
             for field, found in headings.items()
         }
-        rows[0] = []
+        rows = Packed(chain([[]], rows[1:]))
     return Table(layout, headers, headings, rows, start + 1, sheet.name, sheet.separator)

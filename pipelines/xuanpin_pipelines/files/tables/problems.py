@@ -1,11 +1,12 @@
 """Collects a file's problems, so that the same fault on a million rows is still a short list."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.columns import Column
 from xuanpin_contracts.evidence import Problem, Reading, Record
+from xuanpin_pipelines.files.packed import Packed
 from xuanpin_pipelines.files.tables.layouts import Layout
 from xuanpin_pipelines.files.values.spelling import shorten
 
@@ -41,11 +42,8 @@ class Problems:
         rest = remark("read.more_problems", unlisted=self._unlisted)
         return (*self._listed, Problem(message=rest)) if self._unlisted else tuple(self._listed)
 
-    def reading(self, layout: Layout, records: Sequence[Record]) -> Reading:
+    def reading(self, layout: Layout, records: Iterable[Record]) -> Reading:
+        packed = Packed(records)  # A reader files its problems as it goes.
         return Reading(
-            kind=layout.kind,
-            format=layout.format,
-            records=tuple(records),
-            problems=self.listed(),
-            tables=tuple(self.tables),
+            kind=layout.kind, format=layout.format, records=packed, problems=self.listed(), tables=tuple(self.tables)
         )

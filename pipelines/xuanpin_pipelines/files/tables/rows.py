@@ -107,8 +107,9 @@ class Table:
 
     @cached_property
     def _has_decimal_commas(self) -> bool:
-        known = (heading.index for found in self.headings.values() for heading in found)
-        figures = (cell for index in known for cell in self.column(index) if len(cell) < 30 and is_bare(cell))
+        known = [heading.index for found in self.headings.values() for heading in found]
+        read = (cells[index] for cells in self.rows for index in known if index < len(cells))
+        figures = (cell for cell in read if len(cell) < 30 and is_bare(cell))
         return self.separator != "," and values.decimal_mark(figures) == ","
 
     @cached_property
@@ -217,9 +218,9 @@ def typed_row(layout: Layout, cells: Mapping[str, str]) -> Row:
 
 def columns_of(headers: Sequence[str], rows: Sequence[list[str]], fields: Mapping[int, str]) -> tuple[Column, ...]:
     """Each column that has a header or a value, with its first three values."""
-    columns = []
+    columns, sampled = [], list(rows[:SAMPLED_ROWS])
     for index, header in enumerate(headers[:_MOST_COLUMNS]):
-        cells = (cells[index].strip() for cells in rows[:SAMPLED_ROWS] if index < len(cells))
+        cells = (cells[index].strip() for cells in sampled if index < len(cells))
         samples = tuple(map(shorten, islice(filter(None, cells), 3)))
         if header.strip() or samples:
             name = header.strip()[:200].encode(errors="replace").decode()

@@ -49,7 +49,7 @@ def read_export(name: str, sheets: Sequence[Sheet], options: ReadOptions) -> Rea
         for problem in table.problems:
             problems.add(problem.row, problem.message)
     export = Export(name, sheets, tables, options, problems)
-    reading = problems.reading(layout, tuple(_READERS[layout.kind](export)))
+    reading = problems.reading(layout, _READERS[layout.kind](export))
     return reading.model_copy(update={"tables": tuple(tuple(_described(table, export)) for table in tables)})
 
 

@@ -35,29 +35,29 @@ class Column(NamedTuple):
     kind: LineKind
 
 
-def read_settlements(export: Export) -> list[Settlement]:
+def read_settlements(export: Export) -> Iterator[Settlement]:
     readers = {
         layouts.SHOPEE_INCOME.format: _shopee_income,
         layouts.SHOPEE_ADJUSTMENTS.format: _shopee_adjustments,
         layouts.LAZADA_INCOME.format: _lazada,
         layouts.TIKTOK_INCOME.format: _tiktok,
     }
-    found: list[Settlement] = []
-    summed = ZERO
+    currency, summed, unexplained = None, ZERO, 0
     for table in export.tables:
-        entries = list(readers[table.layout.format](export, Cells(table)))
-        found += entries
-        if table.layout is not layouts.SHOPEE_ADJUSTMENTS:  # Shopee's summary leaves them out.
-            summed += sum(entry.amount for entry in entries)
-    if found:
-        export.check_total(summed, _stated_total(export), found[0].currency)
+        for entry in readers[table.layout.format](export, Cells(table)):
+            currency = currency or entry.currency
+            if table.layout is not layouts.SHOPEE_ADJUSTMENTS:  # Shopee's summary leaves them out.
+                summed += entry.amount
+            unexplained += sum(line.name == "" for line in entry.lines)
+            yield entry
+    if currency:
+        export.check_total(summed, _stated_total(export), currency)
     for sheet in export.sheets:
         unread = sheet.name.lower() == "adjustment" and all(table.sheet != sheet.name for table in export.tables)
         if unread and any(map(last_amount, sheet.rows)):
             export.problems.add(None, remark("statement.adjustments_unread"))
-    if unexplained := sum(line.name == "" for entry in found for line in entry.lines):
+    if unexplained:
         export.problems.add(None, remark("statement.lines_differ", rows=unexplained))
-    return found
 
 
 def _stated_total(export: Export) -> Decimal | None:
