@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 
 from xuanpin.infra.context import AppContext
+from xuanpin.locales.words import LANGUAGES
 from xuanpin_contracts.base import Language
 
 Format = TypeVar("Format", bound=str)
@@ -27,15 +28,15 @@ def context_of(request: HTTPConnection) -> AppContext:
 
 
 def language_of(request: HTTPConnection) -> Language:
-    """The shop's, unless `Accept-Language` prefers the other."""
+    """The shop's, unless `Accept-Language` prefers another."""
     own = context_of(request).settings.lang
     if "accept-language" not in request.headers:
         return own
     # Languages are weighted just as media types are, and `zh-CN` is to `zh` as a subtype is to its type.
     tags = (tag.strip().lower().partition(";") for tag in request.headers["accept-language"].split(","))
     ranges = ",".join(f"{name.strip().partition('-')[0]}/*;{weight}" for name, _, weight in tags)
-    other: Language = "en" if own == "zh" else "zh"
-    return other if _best([f"{own}/*", f"{other}/*"], ranges) == f"{other}/*" else own
+    offered = {f"{language}/*": language for language in (own, *LANGUAGES)}
+    return offered.get(_best(list(offered), ranges) or "", own)
 
 
 def format_of(request: HTTPConnection, asked: Format | None, offered: Sequence[Format]) -> Format:

@@ -1,9 +1,9 @@
 """Rate cards, the calculator, and a product's what-if."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Body, Path, Query, Request, Response
-from pydantic import Field
+from pydantic import Field, create_model
 
 from xuanpin.api.negotiation import context_of
 from xuanpin.api.products import Cell, as_typed
@@ -13,6 +13,7 @@ from xuanpin.products.terms import Calculation, TermsFile
 from xuanpin.reports.update import try_figures
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.report import Report
+from xuanpin_pipelines.files.readers.candidate_columns import COLUMNS
 
 CardName = Annotated[str, Path(max_length=200, examples=["tiktok-th"])]
 Typed = Annotated[str | None, Field(max_length=200)]
@@ -30,22 +31,8 @@ class Order(Contract):
     baseline_ratio: Typed = None
 
 
-class Figures(Contract):
-    """Cells of the candidates sheet, as typed there. An empty one is cleared."""
-
-    cost: Typed = None
-    weight_g: Typed = None
-    size_cm: Typed = None
-    price_th: Typed = None
-    price_vn: Typed = None
-    price_my: Typed = None
-    price_sg: Typed = None
-    price_ph: Typed = None
-    ad_rate: Typed = None
-    return_rate: Typed = None
-    affiliate_rate: Typed = None
-    voucher_rate: Typed = None
-    duty_rate: Typed = None
+_CELLS: dict[str, Any] = dict.fromkeys(COLUMNS, (Typed, None))
+Figures = create_model("Figures", __base__=Contract, **_CELLS)
 
 
 class Commission(Contract):
@@ -77,6 +64,7 @@ def calculate_profit(request: Request, card: CardName, order: Annotated[Order, Q
 
 
 @router.get(PRODUCT + "/what-if", response_model=Report)
-def what_if(request: Request, product_id: ProductId, figures: Annotated[Figures, Query()]) -> Response:
-    """The report that these figures would give, with its `changes`. To keep them, PATCH the product."""
-    return reply(request, try_figures(context_of(request), product_id, figures.model_dump(exclude_none=True))[1])
+def what_if(request: Request, product_id: ProductId, figures: Annotated[Figures, Query()]) -> Response:  # type: ignore[valid-type]
+    """The report that these cells of the sheet would give, with its `changes`. To keep them, PATCH the product."""
+    cells = Contract.model_dump(figures, exclude_none=True)
+    return reply(request, try_figures(context_of(request), product_id, cells)[1])

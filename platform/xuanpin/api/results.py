@@ -6,8 +6,8 @@ from fastapi import Body, Path, Request, Response
 
 from xuanpin.api.negotiation import context_of
 from xuanpin.api.routing import PRODUCT, ProductId, new_router, reply
+from xuanpin.reports import edits
 from xuanpin.reports.results import read_results
-from xuanpin.results import service
 from xuanpin_contracts import product
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.results import Results
@@ -39,11 +39,11 @@ def map_sku(
     request: Request, sku: Sku, owner: Annotated[SkuOwner, Body(examples=[{"product_id": "CUP-1"}])]
 ) -> Response:
     """Counts all that is sold under this name as the product, in every shop. Gives the product's results."""
-    service.map_sku(context_of(request), sku, owner.product_id)
+    edits.map_sku(context_of(request), sku, owner.product_id)
     return get_results(request, owner.product_id)
 
 
 @router.delete(SKU, status_code=204)
 def unmap_sku(request: Request, sku: Sku) -> None:
     """Takes that back."""
-    service.map_sku(context_of(request), sku, None)
+    edits.map_sku(context_of(request), sku, None)

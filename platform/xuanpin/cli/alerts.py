@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from pydantic_core import to_json
 
 from xuanpin.cli.app import AsJson, app
 from xuanpin.cli.terminal import Terminal, terminal
@@ -82,4 +81,4 @@ def _print_json(term: Terminal, states: Sequence["ChannelState"], record: Sequen
         | {"error": alert.error and words(alert.error)}
         for alert in record
     ]
-    term.json(to_json({"channels": channels, "alerts": rows}))
+    term.json({"channels": channels, "alerts": rows})

@@ -69,7 +69,7 @@ def crisis(
                 reported = service.record_event(ctx, product_id, event, dry_run=dry_run)
             (term.warn if reported.repeated else term.tell)(reported.understood)
             if "unclear" in event.kinds:
-                term.warn(term.words("cli.crisis_unclear"))
+                term.warn(remark("cli.crisis_unclear"))
             if dry_run:
                 print_one(term, foresee(ctx, reported.crisis), as_json)
                 return

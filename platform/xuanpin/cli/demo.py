@@ -1,7 +1,5 @@
 """`demo`."""
 
-import shutil
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -11,14 +9,6 @@ from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, app
 from xuanpin.cli.report import analyse_and_rank, print_one
 from xuanpin.cli.terminal import terminal
-from xuanpin_contracts.errors import BadInput
-
-_MARKER = ".xuanpin-demo"
-_README = """\
-此文件夹由 xuanpin demo 生成，其中的商品、数字和笔记全部是虚构的。再次运行 demo 会重写 sample、home 和 reports。
-xuanpin demo made this folder. Every product, figure and note in it is made up. Running the demo again
-rewrites sample, home and reports.
-"""
 
 
 @app.command(epilog="Example:  xuanpin demo")
@@ -33,7 +23,7 @@ def demo(
         from xuanpin.crises.service import report_crisis
         from xuanpin.evidence.service import import_paths
         from xuanpin.infra.settings import Settings
-        from xuanpin.ops.demo.sample import CRISIS, CRISIS_PRODUCT, write_sample
+        from xuanpin.ops.demo.sample import CRISIS, CRISIS_PRODUCT, start_demo
         from xuanpin.render.terminal import print_ranking
         from xuanpin.reports.service import ranking, reports_of
 
@@ -42,8 +32,7 @@ def demo(
         term.settings = Settings(
             home=(folder / "home").absolute(), offline=True, lang=yours.lang, timezone=yours.timezone
         )
-        _start_afresh(folder)
-        write_sample(folder / "sample", datetime.now(UTC), term.language)
+        start_demo(folder, term.language)
         term.tell("cli.demo_written", folder=folder / "sample")
 
         ctx = term.ctx
@@ -65,14 +54,3 @@ def demo(
                 print_one(term, report)
         running.write_files(term, folder / "reports", rows, reports_of(ctx, rows))
         term.tell("cli.demo_next")
-
-
-def _start_afresh(folder: Path) -> None:
-    if folder.exists() and not (folder / _MARKER).exists() and (folder.is_file() or any(folder.iterdir())):
-        raise BadInput("cli.folder_not_empty", folder=folder)
-    for name in ("sample", "home", "reports"):
-        if (folder / name).exists():
-            shutil.rmtree(folder / name)
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / _MARKER).touch()
-    (folder / "README.txt").write_text(_README, encoding="utf-8")

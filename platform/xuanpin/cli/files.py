@@ -1,15 +1,19 @@
 """`import`, `inspect` and `assign`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from pydantic_core import to_json
 
 from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, Columns, Currency, Encoding, app
 from xuanpin.cli.history import Group, Product
-from xuanpin.cli.terminal import terminal
+from xuanpin.cli.terminal import Terminal, terminal
+
+if TYPE_CHECKING:
+    from xuanpin.evidence.inspect import Inspection
+
+INSPECTED = 20
 
 
 @app.command("import", epilog="Example:  xuanpin import notes.csv --product CUP-1")
@@ -32,7 +36,7 @@ def import_(
         running.reassess(term, problems)
         if as_json:
             files = [file.model_dump(exclude={"problems"}) for file in imported.files]
-            term.json(to_json({"files": files, "problems": problems}))
+            term.json({"files": files, "problems": problems})
 
 
 @app.command(epilog="Example:  xuanpin inspect multiTimeline.csv")
@@ -51,18 +55,30 @@ def inspect(
 
         name = printable(file.name)
         options = term.read_options(encoding, currency, columns)
-        if term.settings.database_url or (term.settings.home / "xuanpin.db").exists():  # Looking makes no shop.
+        if term.settings.has_database:
             options = with_remembered(term.ctx, options)
         inspection = inspect_file(name, load_file(file)[0], options, term.settings)
         running.warn_of_rows(term, name, inspection.problems)
         if as_json:
-            document = inspection.model_dump(mode="json", context={"words": term.words})
-            problems = [{"row": p.row, "message": term.words(p.message)} for p in inspection.problems]
-            term.json(to_json(document | {"problems": problems}))
+            running.print_read_json(term, inspection)
         else:
-            from xuanpin.cli.inspection import print_inspection
+            _print_inspection(term, inspection)
 
-            print_inspection(term, inspection)
+
+def _print_inspection(term: Terminal, read: "Inspection") -> None:
+    from xuanpin.evidence.preview import preview
+    from xuanpin_contracts.statements import StatementSummary
+
+    term.say("cli.inspected", format=read.format, count=len(read.records), kind=read.kind)
+    term.show(preview(read.kind, read.records[:INSPECTED], term.words))
+    if read.unread_columns:
+        term.say("cli.unread_columns", names=read.unread_columns)
+    if (more := len(read.records) - INSPECTED) > 0:
+        term.say("cli.more_records", count=more)
+    if isinstance(summary := read.summary, StatementSummary):
+        term.say("cli.inspected_statement", **dict(summary))
+    elif summary and summary.negative_ratio is not None:
+        term.say("cli.inspected_notes", counted=summary.counted, share=term.words.show(summary.negative_ratio, "pct"))
 
 
 @app.command(epilog="Example:  xuanpin assign 3 --group 保温杯")
@@ -85,7 +101,7 @@ def assign(
         if file is not None:
             running.reassess(term, [])
         if as_json:
-            term.json(to_json({"files": [one.model_dump(exclude={"problems"}) for one in files]}))
+            term.json({"files": [one.model_dump(exclude={"problems"}) for one in files]})
             return
         for one in files:
             term.say("cli.unmatched_file", id=one.id, file=one.file, records=one.records, unmatched=one.unmatched)

@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from pydantic_core import to_json
 
 from xuanpin.cli.app import AsJson, app
 from xuanpin.cli.terminal import Terminal, terminal
@@ -41,7 +40,7 @@ def list_all(
 
         found = list_files(term.ctx, limit=limit, automatic=automatic)
         if as_json:
-            term.json(to_json({"items": found}))
+            term.json({"items": found})
             return
         for file in found:
             term.say("cli.file_line", at=file.imported_at, **dict(file))
@@ -70,7 +69,7 @@ def remove(number: FileNumber, as_json: AsJson = False) -> None:
 
 def _tell(term: Terminal, code: str, products: list[str], as_json: bool) -> None:
     if as_json:
-        term.json(to_json({"products": products}))
+        term.json({"products": products})
     else:
         term.say(code, n=len(products))
 
@@ -89,7 +88,7 @@ def history(
 
         items = read_history(term.ctx, product_id, limit=limit)
         if as_json:
-            term.json(to_json({"items": items}, context={"words": term.words}))
+            term.json({"items": items})
             return
         for item in items:
             _print(term, item)
@@ -108,7 +107,7 @@ def undo(
 
         item = take_back(term.ctx, number, most=None)
         if as_json:
-            term.json(to_json(item, context={"words": term.words}))
+            term.json(item)
         else:
             _print(term, item)
 

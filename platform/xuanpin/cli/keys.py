@@ -3,7 +3,6 @@
 from typing import Annotated
 
 import typer
-from pydantic_core import to_json
 
 from xuanpin.cli.app import AsJson, app
 from xuanpin.cli.terminal import terminal
@@ -31,7 +30,7 @@ def add(
 
         new = add_key(term.ctx, name, read_only=read_only)
         if as_json:
-            term.json(to_json(new))
+            term.json(new)
         else:
             term.tell("keys.made", name=new.name)
             term.out.print(new.key, soft_wrap=True)
@@ -45,7 +44,7 @@ def list_named(as_json: AsJson = False) -> None:
 
         keys = list_keys(term.ctx)
         if as_json:
-            term.json(to_json({"items": keys}))
+            term.json({"items": keys})
             return
         for key in keys:
             term.say("keys.line", name=key.name, access="read_only" if key.read_only else "full", at=key.created_at)

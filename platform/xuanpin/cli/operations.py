@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from pydantic_core import to_json
 from rich.text import Text
 
 from xuanpin.cli.app import AsJson, app
-from xuanpin.cli.terminal import FAILED, Terminal, plain, terminal
+from xuanpin.cli.terminal import FAILED, Terminal, terminal
+from xuanpin.render.text import printable
 from xuanpin_contracts.base import Remark, remark
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def doctor(
             if not as_json:
                 _print_finding(term, finding)
         if as_json:
-            term.json(to_json({"ok": not term.status, "checks": checks}))
+            term.json({"ok": not term.status, "checks": checks})
 
 
 @app.command(epilog="Example:  xuanpin backup shop-2026-03-01.zip")
@@ -90,7 +90,7 @@ def go_live() -> None:
 
 def _print_finding(term: Terminal, finding: "Finding") -> None:
     about = " ".join(filter(None, [term.words.name("doctor_check", finding.check), finding.subject]))
-    line = plain(f"  {about}: {term.words(finding.message)}")
+    line = printable(f"  {about}: {term.words(finding.message)}")
     term.out.print(
         Text.assemble((term.words.name("doctor_status", finding.status), _STYLES[finding.status]), line), soft_wrap=True
     )

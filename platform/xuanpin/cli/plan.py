@@ -60,8 +60,6 @@ def plans(
 ) -> None:
     """The plans that were marked as ordered. 已下单的采购计划。"""
     with terminal() as term:
-        from pydantic_core import to_json
-
         from xuanpin.plans.service import cancel_plan, get_plan, ordered_plans, restore_plan
 
         if plan_id is None:
@@ -69,7 +67,7 @@ def plans(
                 raise BadInput("cli.which_plan")
             every = ordered_plans(term.ctx)
             if as_json:
-                term.json(to_json({"items": every}, context={"words": term.words}))
+                term.json({"items": every})
                 return
             for each in every:
                 term.say("plan.ordered", **dict(each), n=len(each.items))
@@ -101,9 +99,8 @@ def _write(term: Terminal, made: Plan, file: Path | None) -> None:
 
 def _print(term: Terminal, made: Plan, as_json: bool) -> None:
     if as_json:
-        term.json(made.model_dump_json(context={"words": term.words}).encode())
+        term.json(made)
     else:
         from xuanpin.render.plan import plan_blocks
-        from xuanpin.render.terminal import print_blocks
 
-        print_blocks(term.out, plan_blocks(made, term.words))
+        term.show(*plan_blocks(made, term.words))

@@ -7,7 +7,8 @@ import typer
 from xuanpin.cli.app import AsJson, ProductId, app
 from xuanpin.cli.products import cells_of
 from xuanpin.cli.report import print_one
-from xuanpin.cli.terminal import Terminal, plain, terminal
+from xuanpin.cli.terminal import Terminal, terminal
+from xuanpin.render.text import printable
 
 if TYPE_CHECKING:
     from xuanpin.products.terms import TermsFile
@@ -38,14 +39,13 @@ def profit(
 ) -> None:
     """Work out what one order earns. 算一单的利润。"""
     with terminal() as term:
-        from xuanpin.products.terms import calculate, today
-        from xuanpin.render.terminal import print_profit
+        from xuanpin.products.terms import calculate
+        from xuanpin.render.money_sections import calculation
 
         terms, own_rates = _terms(term)
         result = calculate(
             terms,
             term.settings,
-            today(term.settings),
             own_rates,
             card=card,
             price=price,
@@ -55,11 +55,11 @@ def profit(
             baseline_ratio=baseline_ratio,
         )
         if as_json:
-            term.json(result.profit.model_dump_json().encode())
+            term.json(result.profit)
         else:
-            print_profit(term.out, result.profit, term.settings.target_margin, term.words)
+            term.show(*calculation(result.profit, term.settings.target_margin, term.words))
         for warning in result.warnings:
-            term.warn(term.words(warning))
+            term.warn(warning)
 
 
 @app.command("what-if", epilog="Example:  xuanpin what-if CUP-1 price_th=359 ad_rate=15%")
@@ -73,14 +73,13 @@ def what_if(
         from xuanpin.render.answers import answers
         from xuanpin.render.money_sections import comparison
         from xuanpin.render.page import Facts
-        from xuanpin.render.terminal import print_blocks
         from xuanpin.reports.update import try_figures
 
         standing, tried = try_figures(term.ctx, product_id, cells_of(changes))
         if as_json:
             print_one(term, tried, as_json)
         else:
-            print_blocks(term.out, [Facts(answers(tried, term.words)), comparison(standing, tried, term.words)])
+            term.show(Facts(answers(tried, term.words)), comparison(standing, tried, term.words))
             term.tell("cli.not_kept")
 
 
@@ -101,14 +100,12 @@ def give_commission(
 def list_cards(as_json: AsJson = False) -> None:
     """Show the rate cards, exchange rates and gate rules in force. 列出费率卡、汇率和准入规则。"""
     with terminal() as term:
-        from pydantic_core import to_json
-
-        from xuanpin.products.terms import list_terms, today
+        from xuanpin.products.terms import list_terms
 
         terms, own_rates = _terms(term)
-        files = list_terms(terms, term.settings.home, term.settings, today(term.settings), own_rates)
+        files = list_terms(terms, term.settings, own_rates)
         if as_json:
-            term.json(to_json({"items": files}))
+            term.json({"items": files})
         else:
             _print_files(term, files)
 
@@ -122,7 +119,7 @@ def copy_card(
         from xuanpin.products.terms import copy_terms
 
         path = copy_terms(term.settings.home, name)
-        term.out.print(plain(str(path)), soft_wrap=True)
+        term.out.print(printable(str(path)), soft_wrap=True)
         term.tell("cli.card_copied")
 
 
@@ -130,30 +127,26 @@ def _terms(term: Terminal) -> "tuple[Terms, list[OwnRates]]":
     """With the fetched exchange rates and the seller's commissions, if there is a database. None is made for this."""
     from xuanpin_pipelines.profit.terms import load_terms
 
-    settings = term.settings
-    if not (settings.database_url or any(settings.home.glob("*.db"))):
-        return load_terms(settings.home), []
+    if not term.settings.has_database:
+        return load_terms(term.settings.home), []
     from xuanpin.products.commissions import read_commissions
 
     return term.ctx.terms(), read_commissions(term.ctx)
 
 
 def _print_files(term: Terminal, files: list["TermsFile"]) -> None:
-    from rich.table import Column, Table
+    from xuanpin.render.page import Column, Table
 
-    words = term.words
-    heads = (
-        Column(words(f"cards.{head}"), overflow="fold")
-        for head in ("name", "market", "commission", "basis", "as_of", "file")
-    )
-    table = Table(*heads, box=None, pad_edge=False)
-    for file in files:
-        table.add_row(
-            plain(file.name),
+    words, heads = term.words, ("name", "market", "commission", "basis", "as_of", "file")
+    rows = [
+        [
+            file.name,
             words.show(file.market, "market"),
             words.show(file.commission if file.own_commission is None else file.own_commission, "pct"),
             words.show(file.basis, "basis"),
             words("cards.old", as_of=file.as_of) if file.old else str(file.as_of),
-            plain(str(file.path)) if file.path else words("cards.bundled"),
-        )
-    term.out.print(table)
+            str(file.path or words("cards.bundled")),
+        ]
+        for file in files
+    ]
+    term.show(Table([Column(words(f"cards.{head}")) for head in heads], rows))

@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from pydantic_core import to_json
 
 from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, Encoding, app
@@ -14,7 +13,8 @@ if TYPE_CHECKING:
     from xuanpin_contracts.detection import Replay
 
 _GAPS_SHOWN = 5
-_COLUMNS = ("at", "change", "severity", "negative_notes", "influencers", "hazards")
+_COLUMNS = {"at": "time", "change": "replay.change", "severity": "severity"}
+_COLUMNS |= {"negative_notes": "number", "influencers": "number", "hazards": "hazard"}
 
 
 @app.command(epilog="Example:  xuanpin replay last-year.csv")
@@ -34,40 +34,26 @@ def replay(
         result = replay_file(name, load_file(file)[0], term.read_options(encoding, None), term.settings)
         running.warn_of_rows(term, name, result.problems)
         if as_json:
-            problems = [{"row": p.row, "message": term.words(p.message)} for p in result.problems]
-            term.json(to_json(result.model_dump(mode="json") | {"problems": problems}))
+            running.print_read_json(term, result)
         else:
             _print(term, result)
 
 
 def _print(term: Terminal, result: "Replay") -> None:
-    from rich.table import Table
+    from xuanpin.render.page import Column, Table
 
-    from xuanpin.locales.words import Words
-
-    words = Words(term.language, term.settings.timezone)
-
-    def say(code: str, **params: object) -> None:
-        term.out.print(words(f"replay.{code}", **params), soft_wrap=True)
-
-    say("summary", first=result.first_at, last=result.last_at, timezone=words.zone, notes=result.negative_notes)
+    words = term.words
+    term.say(
+        "replay.summary", first=result.first_at, last=result.last_at, timezone=words.zone, notes=result.negative_notes
+    )
     for start, end in result.gaps[:_GAPS_SHOWN]:
-        say("gap", first=start, last=end)
+        term.say("replay.gap", first=start, last=end)
     if len(result.gaps) > _GAPS_SHOWN:
-        say("more_gaps", count=len(result.gaps) - _GAPS_SHOWN)
+        term.say("replay.more_gaps", count=len(result.gaps) - _GAPS_SHOWN)
     if not result.alerts:
-        say("no_alerts")
+        term.say("replay.no_alerts")
         return
-    table = Table(*(words(f"replay.column.{name}") for name in _COLUMNS), box=None)
-    for alert in result.alerts:
-        table.add_row(
-            words.show(alert.at, "time"),
-            words(f"replay.change.{alert.change}"),
-            words.name("severity", alert.severity),
-            words.show(alert.negative_notes, "number"),
-            words.show(alert.influencers, "number"),
-            words.show(alert.hazards, "hazard"),
-        )
-    term.out.print(table)
+    rows = [[words.show(getattr(alert, name), spec) for name, spec in _COLUMNS.items()] for alert in result.alerts]
+    term.show(Table([Column(words(f"replay.column.{name}")) for name in _COLUMNS], rows))
     if result.alerts[-1].change != "calmed":
-        say("still_open")
+        term.say("replay.still_open")

@@ -110,7 +110,7 @@ def print_one(term: Terminal, report: Report, as_json: bool = False) -> None:
     if as_json:
         from xuanpin.render.json import report_json
 
-        term.json(report_json(report, term.language, term.settings.timezone))
+        term.write(report_json(report, term.language, term.settings.timezone))
     else:
         from xuanpin.render.terminal import print_report
 

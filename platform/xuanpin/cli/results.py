@@ -1,11 +1,9 @@
 """`results`."""
 
-from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, app
 from xuanpin.cli.terminal import Terminal, terminal
 from xuanpin_contracts.errors import BadInput
@@ -28,19 +26,16 @@ def results(
 ) -> None:
     """What your orders and statements show: reorder, reprice, quit or wait. 销售复盘：补货、调价、退出还是再等。"""
     with terminal() as term:
-        from xuanpin.render.json import worded_json
+        from xuanpin.reports.edits import map_sku
         from xuanpin.reports.results import read_results
-        from xuanpin.reports.update import update_report
-        from xuanpin.results.service import map_sku
 
         if to_map and product_id is None:
             raise BadInput("cli.map_to_which")
-        changes = [*((sku, None) for sku in unmap or ()), *((sku, product_id) for sku in to_map or ())]
-        affected = {one for sku, owner in changes for one in map_sku(term.ctx, sku, owner)}
-        running.run(term, sorted(affected), lambda one: update_report(term.ctx, one), [])
+        for sku, owner in [*((sku, None) for sku in unmap or ()), *((sku, product_id) for sku in to_map or ())]:
+            map_sku(term.ctx, sku, owner)
         found = read_results(term.ctx, product_id)
         if as_json:
-            term.json(worded_json(found, term.language, term.settings.timezone))
+            term.json(found)
         else:
             _print(term, found, in_full=product_id is not None)
 
@@ -48,9 +43,8 @@ def results(
 def _print(term: Terminal, found: "Results", *, in_full: bool) -> None:
     from xuanpin.render import result_sections as sections
     from xuanpin.render.page import Block, Bullets, Paragraph
-    from xuanpin.render.terminal import print_blocks
 
-    words, today = term.words, datetime.now(term.words.zone).date()
+    words, today = term.words, term.words.today
     blocks: list[Block] = []
     if found.shops:
         blocks.append(Bullets([sections.shop_total(shop, words) for shop in found.shops]))
@@ -62,4 +56,4 @@ def _print(term: Terminal, found: "Results", *, in_full: bool) -> None:
         largest = sorted(found.unassigned, key=lambda line: (line.holder == "goods", -(line.units or 0)))
         shown = [line for line in found.unassigned if line in largest[:UNASSIGNED_SHOWN]]
         blocks += [Paragraph(words("cli.unassigned", count=len(largest))), sections.unassigned(shown, words)]
-    print_blocks(term.out, blocks or [Paragraph(words("result.none_of_product" if in_full else "result.none"))])
+    term.show(*blocks or [Paragraph(words("result.none_of_product" if in_full else "result.none"))])

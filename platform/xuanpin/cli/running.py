@@ -12,7 +12,9 @@ from xuanpin_contracts.evidence import Problem
 from xuanpin_contracts.report import RankingRow, Report
 
 if TYPE_CHECKING:
+    from xuanpin.evidence.inspect import Inspection
     from xuanpin.evidence.service import Imported
+    from xuanpin_contracts.detection import Replay
 
 T = TypeVar("T")
 SHOWN = 10
@@ -24,10 +26,12 @@ def warn_of_rows(term: Terminal, file: str, problems: Sequence[Problem]) -> None
         place = term.words("cli.row", file=file, row=problem.row)
         term.warn(problem.message, place if problem.row else file)
     if (more := len(problems) - SHOWN) > 0:
-        term.warn(
-            remark("cli.more_problems", more=more),
-            file,
-        )
+        term.warn(remark("cli.more_problems", more=more), file)
+
+
+def print_read_json(term: Terminal, read: "Inspection | Replay") -> None:
+    problems = [{"row": problem.row, "message": term.words(problem.message)} for problem in read.problems]
+    term.json(read.model_dump(mode="json", context={"words": term.words}) | {"problems": problems})
 
 
 def tell_imported(term: Terminal, imported: "Imported") -> list[dict[str, object]]:
@@ -102,7 +106,7 @@ def print_reports_json(term: Terminal, reports: Iterable[Report], problems: Sequ
         for index, report in enumerate(reports):
             yield (b"," if index else b"") + report_json(report, term.language, term.settings.timezone)
 
-    term.json(b'{"reports":[', documents(), b'],"problems":', to_json(problems), b"}")
+    term.write(b'{"reports":[', documents(), b'],"problems":', to_json(problems), b"}")
 
 
 def write_files(term: Terminal, folder: Path, rows: Sequence[RankingRow], reports: Iterable[Report]) -> None:

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 from zoneinfo import ZoneInfo
 
 import typer
-from pydantic_core import to_json
 
 from xuanpin.cli.app import AsJson, app
 from xuanpin.cli.terminal import Terminal, terminal
@@ -43,7 +42,7 @@ def add(
 
         schedule = add_schedule(term.ctx, name, cron, timezone, path)
         if as_json:
-            term.json(to_json(schedule))
+            term.json(schedule)
         else:
             _print(term, schedule)
         _warn_if_no_worker(term)
@@ -57,9 +56,7 @@ def list_all(as_json: AsJson = False) -> None:
 
         schedules = list_schedules(term.ctx)
         if as_json:
-            term.json(
-                to_json({"schedules": [dict(one) | {"last_run": _last_run_json(term, one)} for one in schedules]})
-            )
+            term.json({"schedules": [dict(one) | {"last_run": _last_run_json(term, one)} for one in schedules]})
         elif not schedules:
             term.say("cli.no_schedules")
         else:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
-from pydantic_core import to_json
 
 from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, ProductId, app
@@ -95,7 +94,7 @@ def searches(
         ids = [product_id] if product_id else [row.product_id for row in ranking(term.ctx)[: running.SHOWN]]
         found = [search for one in ids for search in searches_for(term.ctx, one)]
         if as_json:
-            term.json(to_json({"searches": found}, context={"words": term.words}))
+            term.json({"searches": found})
         else:
             _print_searches(term, found)
 

@@ -4,7 +4,6 @@ import io
 import logging
 import os
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from datetime import UTC, datetime
@@ -12,16 +11,19 @@ from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
 import typer
+from pydantic_core import to_json
 from rich.console import Console
 
 from xuanpin.infra.failures import explain
 from xuanpin.locales.words import Words
+from xuanpin.render.text import printable
 from xuanpin_contracts.base import Language, Remark, remark
 from xuanpin_contracts.errors import BadInput, StoreFailed
 
 if TYPE_CHECKING:
     from xuanpin.infra.context import AppContext
     from xuanpin.infra.settings import Settings
+    from xuanpin.render.page import Block
     from xuanpin_pipelines.files.options import ReadOptions
 
 T = TypeVar("T")
@@ -71,11 +73,11 @@ class Terminal:
 
     def say(self, what: Remark | str, /, **params: object) -> None:
         """A result, on stdout."""
-        self.out.print(plain(self.words(what, **params)), soft_wrap=True)
+        self.out.print(printable(self.words(what, **params)), soft_wrap=True)
 
     def tell(self, what: Remark | str, /, **params: object) -> None:
         """Progress, on stderr."""
-        self.err.print(plain(self.words(what, **params)), style="dim", soft_wrap=True)
+        self.err.print(printable(self.words(what, **params)), style="dim", soft_wrap=True)
 
     def warn(self, message: Remark | str, about: str | None = None) -> None:
         self.err.print(self._line(message, about), style="yellow", soft_wrap=True)
@@ -85,7 +87,15 @@ class Terminal:
         self.err.print(self._line(message, about), style="red", soft_wrap=True)
         self.status = status
 
-    def json(self, *parts: bytes | Iterable[bytes]) -> None:
+    def show(self, *blocks: "Block") -> None:
+        from xuanpin.render.terminal import print_blocks
+
+        print_blocks(self.out, blocks)
+
+    def json(self, answer: object) -> None:
+        self.write(to_json(answer, context={"words": self.words}))
+
+    def write(self, *parts: bytes | Iterable[bytes]) -> None:
         """UTF-8, whatever the console's code page. The parts make one document."""
         self._stdout.flush()
         for part in (*parts, b"\n"):
@@ -130,12 +140,7 @@ class Terminal:
 
     def _line(self, message: Remark | str, about: str | None = None) -> str:
         text = message if isinstance(message, str) else self.words(message)
-        return plain(f"{about}: {text}" if about else text)
-
-
-def plain(text: str) -> str:
-    """Without control characters, by which a stranger's text could command the terminal."""
-    return "".join(" " if unicodedata.category(c) == "Cc" and c != "\n" else c for c in text)
+        return printable(f"{about}: {text}" if about else text)
 
 
 @contextmanager
@@ -153,10 +158,7 @@ def terminal() -> Iterator[Terminal]:
                 raise
             term.send_alerts()
     except KeyboardInterrupt:
-        term.fail(
-            remark("cli.interrupted"),
-            status=INTERRUPTED,
-        )
+        term.fail(remark("cli.interrupted"), status=INTERRUPTED)
     except BrokenPipeError:
         with suppress(OSError):  # The reader, such as `head`, has seen enough.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

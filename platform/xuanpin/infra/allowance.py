@@ -6,20 +6,21 @@ from contextlib import contextmanager
 from xuanpin.infra import spending
 from xuanpin.infra.database import Database
 from xuanpin.infra.outbound import MODEL, Outbound
+from xuanpin.infra.settings import Settings
 from xuanpin_contracts.crisis import Usage
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.errors import SourceFailed
 from xuanpin_contracts.live import Fault
-from xuanpin_contracts.model import ModelFailed, ModelSettings
+from xuanpin_contracts.model import ModelFailed
 from xuanpin_pipelines.connectors.model import complete
 
 
 class Allowance:
     """A `ChatModel`. A call that fails ends the allowance, so that the other seats do not wait for the model too."""
 
-    def __init__(self, settings: ModelSettings, database: Database, outbound: Outbound, most: Usage) -> None:
+    def __init__(self, settings: Settings, database: Database, outbound: Outbound, most: Usage) -> None:
         self._settings, self._database, self._outbound, self._most = settings, database, outbound, most
-        self._day = outbound.today()
+        self._day = settings.today
         self._ended: ModelFailed | None = None
         self.usage = Usage()
 

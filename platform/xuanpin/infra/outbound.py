@@ -6,10 +6,8 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, datetime
 from typing import TYPE_CHECKING
 from weakref import WeakValueDictionary
-from zoneinfo import ZoneInfo
 
 from xuanpin.infra import spending
 from xuanpin.infra.database import Database
@@ -51,10 +49,6 @@ class Outbound:
         if http:
             http.close()
 
-    def today(self) -> date:
-        """Daily caps start again at the seller's midnight."""
-        return datetime.now(ZoneInfo(self._settings.timezone)).date()
-
     @contextmanager
     def alone(self, question: str, deadline: Deadline) -> Iterator[None]:
         """Variants share their search words, so one thread asks while the others wait for its answer."""
@@ -86,7 +80,7 @@ class Outbound:
 
     @contextmanager
     def paying(self, source: str, share: float) -> Iterator[None]:
-        cap, day = int(self._settings.paid_calls_per_day * share), self.today()
+        cap, day = int(self._settings.paid_calls_per_day * share), self._settings.today
         with self._database.write() as connection:
             if not spending.reserve(connection, source, day, cap):
                 raise SourceFailed("source.day_limit", source=source, cap=cap)

@@ -4,6 +4,7 @@ import base64
 import os
 import re
 import tomllib
+from datetime import date, datetime
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -161,6 +162,16 @@ class Settings(
     @property
     def database_address(self) -> str:
         return self.database_url.get_secret_value() if self.database_url else f"sqlite:///{self.home / 'xuanpin.db'}"
+
+    @property
+    def has_database(self) -> bool:
+        """Opening the shop would make one, which a command that only looks must not."""
+        address = self.database_address
+        return not address.startswith("sqlite") or Path(address.removeprefix("sqlite:///")).is_file()
+
+    @property
+    def today(self) -> date:
+        return datetime.now(ZoneInfo(self.timezone)).date()
 
     def may_call(self, address: str) -> bool:
         try:

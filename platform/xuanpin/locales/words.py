@@ -11,11 +11,11 @@ A door words its own remedy: for the command line, an entry under `in_cli` takes
 import string
 import tomllib
 from collections.abc import Callable, Iterator, Mapping
-from datetime import datetime
+from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
 from xuanpin_contracts.base import Language, Remark
@@ -23,6 +23,7 @@ from xuanpin_contracts.money import Money
 
 UNKNOWN = "—"
 CHINA = "Asia/Shanghai"
+LANGUAGES: tuple[Language, ...] = get_args(Language)
 NUMBER_FORMATS: dict[str, Callable[[Any], str]] = {
     "pct": lambda value: f"{value:z.1%}",
     "change": lambda value: f"{value:+z.0%}",
@@ -48,6 +49,10 @@ class Words(string.Formatter):
         self.language = language
         self.zone = ZoneInfo(timezone)
         self._door = door
+
+    @property
+    def today(self) -> date:
+        return datetime.now(self.zone).date()
 
     def __contains__(self, code: str) -> bool:
         return code in catalogue(self.language)

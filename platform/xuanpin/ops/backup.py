@@ -29,14 +29,13 @@ _LOGIN = re.compile(r"\w+://[^/]*@")
 
 def back_up_shop(settings: Settings, path: Path) -> Manifest:
     """Takes settings and not a shop, since opening a mistyped home would make an empty one there."""
-    url = make_url(settings.database_address)
-    if url.get_backend_name() != "sqlite" or Path(str(url.database)).is_file():
+    if settings.has_database:
         with closing(AppContext(settings)) as ctx:
             with ctx.database.read() as connection:
                 holds_data = snapshot.holds_data(connection)
             if holds_data:
                 return back_up(ctx, path)
-    raise BadInput("error.nothing_to_back_up", place=printable(Path(str(url.database))))
+    raise BadInput("error.nothing_to_back_up", place=printable(str(make_url(settings.database_address).database)))
 
 
 def back_up(ctx: AppContext, path: Path) -> Manifest:

@@ -19,8 +19,8 @@ from xuanpin.infra.standby import on_standby
 from xuanpin.ops import dump as snapshot
 from xuanpin.ops.mending import damaged_reports, mend_report
 from xuanpin.ops.sources import SourceState, source_states
+from xuanpin.products.commissions import terms_in_force
 from xuanpin.products.service import product_ids
-from xuanpin.products.terms import list_terms, today
 from xuanpin.reports.service import awaiting_reassessment
 from xuanpin.runs.schedules import list_schedules
 from xuanpin.runs.store import runs
@@ -135,7 +135,7 @@ def _reports(ctx: AppContext, mend: bool) -> Iterator[Result]:
 
 def _terms(ctx: AppContext) -> Iterator[Result]:
     settings = ctx.settings
-    every = list_terms(ctx.terms(), settings.home, settings, today(settings))
+    every = terms_in_force(ctx)
     in_use = [file for file in every if file.market in (None, *settings.markets)]
     names, oldest = ", ".join(file.name for file in in_use), min(file.as_of for file in in_use)
     yield _result("ok", "terms", names=names, oldest=oldest)

@@ -24,7 +24,7 @@ def source_states(ctx: AppContext) -> list[SourceState]:
     """Offline, no source counts as configured but a model on this machine."""
     settings = ctx.settings
     with ctx.database.read() as connection:
-        spent, health = spending.on_day(connection, ctx.outbound.today()), spending.health(connection)
+        spent, health = spending.on_day(connection, settings.today), spending.health(connection)
 
     def state(name: str, configured: object, cap: int | None = None) -> SourceState:
         last_success_at, last_error = health.get(name, (None, None))

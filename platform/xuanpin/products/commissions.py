@@ -7,7 +7,7 @@ from xuanpin.infra.database import take_turns
 from xuanpin.products import history
 from xuanpin.products import store as products
 from xuanpin.products.tables import commissions
-from xuanpin.products.terms import Calculation, TermsFile, calculate, list_terms, today
+from xuanpin.products.terms import Calculation, TermsFile, calculate, list_terms
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.profit import OwnRates
 from xuanpin_pipelines.files.values.amounts import parse_ratio
@@ -53,18 +53,10 @@ def put_commission(connection: Connection, card: str, rate: float | None) -> lis
 
 
 def terms_in_force(ctx: AppContext) -> list[TermsFile]:
-    return list_terms(ctx.terms(), ctx.settings.home, ctx.settings, today(ctx.settings), read_commissions(ctx))
+    return list_terms(ctx.terms(), ctx.settings, read_commissions(ctx))
 
 
 def calculate_on_card(ctx: AppContext, card: str, price: str, **figures: str | None) -> Calculation:
     """For a request, which may name a card but never a file."""
     terms = ctx.terms()
-    return calculate(
-        terms,
-        ctx.settings,
-        today(ctx.settings),
-        read_commissions(ctx),
-        card=terms.card_named(card),
-        price=price,
-        **figures,
-    )
+    return calculate(terms, ctx.settings, read_commissions(ctx), card=terms.card_named(card), price=price, **figures)

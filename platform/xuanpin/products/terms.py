@@ -2,16 +2,15 @@
 
 import shutil
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
-from zoneinfo import ZoneInfo
 
 from xuanpin.infra.settings import Settings
 from xuanpin_contracts.base import Contract, Market, Remark
 from xuanpin_contracts.errors import BadInput, NotFound, StoreFailed
 from xuanpin_contracts.money import MARKET_CURRENCY
 from xuanpin_contracts.product import Candidate
-from xuanpin_contracts.profit import Basis, OwnRates, Profit, ProfitPolicy
+from xuanpin_contracts.profit import Basis, OwnRates, Profit
 from xuanpin_pipelines.files.readers.candidates import edit_candidate
 from xuanpin_pipelines.files.values.amounts import parse_money, parse_ratio
 from xuanpin_pipelines.profit.data_files import BUNDLED
@@ -39,14 +38,9 @@ class TermsFile(Contract):
     path: Path | None
 
 
-def today(settings: Settings) -> date:
-    return datetime.now(ZoneInfo(settings.timezone)).date()
-
-
 def calculate(
     terms: Terms,
-    policy: ProfitPolicy,
-    today: date,
+    settings: Settings,
     own_rates: Sequence[OwnRates] = (),
     *,
     card: str,
@@ -75,8 +69,8 @@ def calculate(
         None,
         (),
         terms=terms,
-        policy=policy,
-        today=today,
+        policy=settings,
+        today=settings.today,
         card=name,
         negative_ratio=parse_ratio(negative_ratio) if negative_ratio else None,
         baseline_ratio=parse_ratio(baseline_ratio) if baseline_ratio else None,
@@ -84,14 +78,15 @@ def calculate(
     )
     if profit is None:
         raise BadInput("error.price_not_positive", price=price)
-    found = assess_profit(product, None, None, (), terms=terms, policy=policy, today=today, own_rates=own_rates)
+    found = assess_profit(
+        product, None, None, (), terms=terms, policy=settings, today=settings.today, own_rates=own_rates
+    )
     return Calculation(profit=profit, warnings=found.warnings)
 
 
-def list_terms(
-    terms: Terms, home: Path, policy: ProfitPolicy, today: date, own_rates: Sequence[OwnRates] = ()
-) -> list[TermsFile]:
+def list_terms(terms: Terms, settings: Settings, own_rates: Sequence[OwnRates] = ()) -> list[TermsFile]:
     """The cards in force, then the rates (dated by the oldest that the seller's markets need), gates and goods."""
+    home, today = settings.home, settings.today
     own_cards, own = card_files(home), {rates.card: rates.commission for rates in own_rates}
     cards = [
         TermsFile(
@@ -101,7 +96,7 @@ def list_terms(
             commission=None if card.commission is None else float(card.commission),
             own_commission=own.get(name),
             as_of=card.as_of,
-            old=is_old(card.as_of, policy.card_max_age_days, today),
+            old=is_old(card.as_of, settings.card_max_age_days, today),
             source=card.source,
             path=own_cards.get(name),
         )
@@ -112,12 +107,12 @@ def list_terms(
         path, old = home / file, is_old(as_of, max_age_days, today)
         return TermsFile(name=path.stem, as_of=as_of, old=old, source=source, path=path if path.exists() else None)
 
-    rates_as_of = min(terms.rates.date_of(MARKET_CURRENCY[market]) for market in policy.markets)
+    rates_as_of = min(terms.rates.date_of(MARKET_CURRENCY[market]) for market in settings.markets)
     return [
         *cards,
-        shared(RATES_FILE, rates_as_of, policy.exchange_rate_max_age_days, terms.rates.source),
-        shared(GATES_FILE, terms.gates.as_of, policy.card_max_age_days),
-        shared(GOODS_FILE, terms.goods.as_of, policy.card_max_age_days),
+        shared(RATES_FILE, rates_as_of, settings.exchange_rate_max_age_days, terms.rates.source),
+        shared(GATES_FILE, terms.gates.as_of, settings.card_max_age_days),
+        shared(GOODS_FILE, terms.goods.as_of, settings.card_max_age_days),
     ]
 
 

@@ -59,7 +59,7 @@ def guessed(profit: Profit) -> list[ProfitInput]:
 
 
 def clauses(words: Words, *parts: str) -> str:
-    return words("narrative.semicolon").join(parts)
+    return words("punctuation.clauses").join(parts)
 
 
 def what_to_do(crisis: Reassessment, words: Words) -> str:

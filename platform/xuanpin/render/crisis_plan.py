@@ -15,4 +15,4 @@ def crisis_plan(crisis: Reassessment, words: Words) -> list[Fact]:
     money = [words(code, course=one.label, money=one.money) for code, one in courses.items() if one and one.money]
     # A stop is no choice, and what is at stake in it is the money at risk.
     parts = {"answer.steps": steps, "answer.course": [] if "stop_sale" in crisis.actions else money}
-    return [Fact(words(code), words("narrative.semicolon").join(texts)) for code, texts in parts.items() if texts]
+    return [Fact(words(code), words("punctuation.clauses").join(texts)) for code, texts in parts.items() if texts]

@@ -1,7 +1,7 @@
 """The one-page report: which sections it has, and in what order."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import date, datetime
+from datetime import date
 
 from xuanpin.locales.words import Words
 from xuanpin.render import evidence_sections, money_sections, rivals_section
@@ -18,7 +18,7 @@ SHOWN_IN_THEIR_SECTION = {"profit.gate_blocked", "profit.gate_doubt", "reason.am
 
 def report_page(report: Report, words: Words, today: date | None = None) -> Page:
     """A section with nothing to say is left out. Ages are counted to `today`, by default the reader's."""
-    today = today or datetime.now(words.zone).date()
+    today = today or words.today
     cautions = [item for item in (*report.reasons[1:], *report.warnings) if item.code not in SHOWN_IN_THEIR_SECTION]
     sections: dict[str, Iterable[Block]] = {
         "crisis": evidence_sections.crisis(report, words),

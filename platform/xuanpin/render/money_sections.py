@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from xuanpin.locales.words import UNKNOWN, Words
-from xuanpin.render.answers import blocked_markets, quoted
+from xuanpin.render.answers import blocked_markets, guessed, quoted
 from xuanpin.render.page import Block, Bullets, Cell, Column, Fact, Paragraph, Step, Table, Tag, Tone, known, table
 from xuanpin_contracts.decision import Gate
 from xuanpin_contracts.money import Money
@@ -70,12 +70,12 @@ def markets(report: Report, words: Words) -> Iterator[Block]:
 
 
 def _market_row(report: Report, market: Profit, words: Words) -> list[Cell]:
-    earnings = [_amount(market.net_profit), words.show(market.net_profit_margin, "pct")]
+    earnings = [amount_of(market.net_profit), words.show(market.net_profit_margin, "pct")]
     return [
         words("cell.market", card=market.card, currency=market.price.currency),
-        _amount(market.price),
-        _amount(market.payout),
-        *([*earnings, _amount(market.break_even_price)] if quoted(market) else [UNKNOWN] * 3),
+        amount_of(market.price),
+        amount_of(market.payout),
+        *([*earnings, amount_of(market.break_even_price)] if quoted(market) else [UNKNOWN] * 3),
         words.show(market.max_cost, "money"),
         standing(report, market, words),
     ]
@@ -99,7 +99,7 @@ def comparison(before: Report, after: Report, words: Words) -> Table:
 
 def _earnings(market: Profit, words: Words) -> list[str]:
     margin, max_cost = words.show(market.net_profit_margin, "pct"), words.show(market.max_cost, "money")
-    return [_amount(market.price), _amount(market.net_profit), margin, max_cost]
+    return [amount_of(market.price), amount_of(market.net_profit), margin, max_cost]
 
 
 def standing(report: Report, market: Profit, words: Words) -> Tag:
@@ -113,7 +113,7 @@ def standing(report: Report, market: Profit, words: Words) -> Tag:
     return Tag(words("cell.assumed", inputs=market.assumed), "warn")
 
 
-def _amount(money: Money | None) -> str:
+def amount_of(money: Money | None) -> str:
     return UNKNOWN if money is None else f"{money.amount:,f}"
 
 
@@ -154,7 +154,7 @@ def limits(report: Report, words: Words) -> Iterator[Block]:
     best = report.profit
     if best is None or not quoted(best):
         return
-    yield known(*limit_facts(best, words))
+    yield known(*_limit_facts(best, words))
     yield Paragraph(words("aside.limits", target=report.target_margin), aside=True)
     if bad_case := report.bad_case:
         rows = [
@@ -170,7 +170,17 @@ def limits(report: Report, words: Words) -> Iterator[Block]:
             yield Paragraph(words(bad_case.first_to_flip))
 
 
-def limit_facts(profit: Profit, words: Words) -> list[Fact]:
+def calculation(profit: Profit, target_margin: float, words: Words) -> Iterator[Block]:
+    """One order on one card, with no product behind it."""
+    yield Paragraph(words("aside.one_order", card=profit.card, currency=profit.price.currency))
+    yield waterfall(profit, words)
+    yield known(Fact(words("column.payout"), words.show(profit.payout, "money")), *_limit_facts(profit, words))
+    yield Paragraph(words("aside.limits" if quoted(profit) else "aside.limit", target=target_margin), aside=True)
+    if inputs := guessed(profit):
+        yield Paragraph(words("risk.assumed", inputs=inputs))
+
+
+def _limit_facts(profit: Profit, words: Words) -> list[Fact]:
     facts = [Fact(words("column.max_cost"), words.show(profit.max_cost, "money"))]
     if not quoted(profit):
         return facts

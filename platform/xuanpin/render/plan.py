@@ -10,7 +10,8 @@ from typing import Any
 from xlsxwriter import Workbook
 
 from xuanpin.locales.words import Words
-from xuanpin.render.page import Block, Bullets, Column, Fact, Facts, Paragraph, table
+from xuanpin.render import money_sections
+from xuanpin.render.page import Block, Bullets, Fact, Facts, Paragraph, table
 from xuanpin.render.xlsx import MONEY, TEXT, WHOLE, Sheet, Value
 from xuanpin_contracts.plan import Plan, PlanItem
 
@@ -43,9 +44,8 @@ def plan_blocks(plan: Plan, words: Words) -> Iterator[Block]:
     """For the terminal, which has room for few columns."""
     yield totals(plan, words)
     if plan.items:
-        columns = [Column(words(f"column.{name}")) for name in ("product", "supplier")]
-        columns += [Column(words(f"column.{name}"), True) for name in ("units", "unit_cost", "cash", "expected_profit")]
-        yield table(columns, [_cells(item, words) for item in plan.items])
+        head = money_sections.columns(words, "product supplier", "units unit_cost cash expected_profit")
+        yield table(head, [_cells(item, words) for item in plan.items])
     else:
         yield Paragraph(words("plan.nothing"))
     if plan.notes:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 
 from xuanpin.locales.words import UNKNOWN, Words
+from xuanpin.render.money_sections import amount_of, columns
 from xuanpin.render.page import Block, Bullets, Column, Fact, Paragraph, Step, Table, Tag, Tone, known, table
-from xuanpin_contracts.money import Money
 from xuanpin_contracts.results import Decision, Result, ShopTotal, Unassigned
 
 TONES: dict[Decision, Tone] = {"reorder": "good", "reprice": "warn", "quit": "bad", "wait": "quiet"}
@@ -54,16 +54,12 @@ def details(result: Result, words: Words) -> Iterator[Block]:
     yield _weeks(result, words)
 
 
-def _figure(money: Money | None) -> str:
-    return f"{money.amount:,f}" if money else UNKNOWN
-
-
 def _comparison(result: Result, words: Words) -> Table:
     rows = [
         [
             words(f"compared.{line.line}"),
-            _figure(line.forecast),
-            _figure(line.actual),
+            amount_of(line.forecast),
+            amount_of(line.actual),
             f"{line.actual.amount - line.forecast.amount:+,f}" if line.actual and line.forecast else UNKNOWN,
         ]
         for line in result.comparison
@@ -72,7 +68,7 @@ def _comparison(result: Result, words: Words) -> Table:
     gap = UNKNOWN if expected is None else f"{sold - expected:+,}"
     rows.append([words("compared.units"), words.show(expected, "number"), words.show(sold, "number"), gap])
     first = Column(words("result.a_unit", currency=result.payout.currency))
-    return table([first, *(Column(words(f"column.{name}"), True) for name in ("forecast", "actual", "gap"))], rows)
+    return table([first, *columns(words, "", "forecast actual gap")], rows)
 
 
 def _weeks(result: Result, words: Words) -> Table:
@@ -83,18 +79,16 @@ def _weeks(result: Result, words: Words) -> Table:
         for week in result.weeks
     ]
     rows = [
-        [str(w.start), words.show(w.units, "number"), _figure(w.payout), _figure(w.net_profit)] for w in result.weeks
+        [str(w.start), words.show(w.units, "number"), amount_of(w.payout), amount_of(w.net_profit)]
+        for w in result.weeks
     ]
-    figures = (Column(words(f"column.{name}"), True) for name in ("units_sold", "paid_out", "earned"))
-    drawn = table([Column(words("column.week")), *figures], rows)
+    drawn = table(columns(words, "week", "units_sold paid_out earned"), rows)
     return Table(drawn.columns, drawn.rows, steps)
 
 
 def overview(items: Sequence[Result], words: Words, today: date) -> Table:
-    figures = (Column(words(f"column.{name}"), True) for name in ("units_sold", "paid_out", "earned"))
-    columns = [Column(words("column.product_id")), Column(words("column.shop")), *figures]
     return table(
-        [*columns, Column(words("column.decision"))],
+        columns(words, "product_id shop", "units_sold paid_out earned", "decision"),
         [
             [
                 item.product_id,
@@ -114,9 +108,8 @@ def unassigned_name(line: Unassigned, words: Words) -> str:
 
 
 def unassigned(lines: Sequence[Unassigned], words: Words) -> Table:
-    figures = (Column(words(f"column.{name}"), True) for name in ("units_sold", "paid_out", "ad_spend"))
     return table(
-        [Column(words("column.sku")), Column(words("column.shop")), *figures],
+        columns(words, "sku shop", "units_sold paid_out ad_spend"),
         [
             [
                 unassigned_name(line, words),
@@ -135,5 +128,5 @@ def shop_total(shop: ShopTotal, words: Words) -> str:
 
 
 def shop_lines(shop: ShopTotal, words: Words) -> Table:
-    rows = [[name or words("result.unexplained"), _figure(amount)] for name, amount in shop.lines.items()]
-    return Table([Column(words("column.item")), Column(words("column.amount"), True)], rows)
+    rows = [[name or words("result.unexplained"), amount_of(amount)] for name, amount in shop.lines.items()]
+    return Table(columns(words, "item", "amount"), rows)

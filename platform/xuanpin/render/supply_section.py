@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from xuanpin.locales.words import UNKNOWN, Words
+from xuanpin.render.money_sections import columns
 from xuanpin.render.page import Block, Cell, Column, Paragraph, Tag, table
 from xuanpin_contracts.report import Report
 
@@ -23,7 +24,6 @@ def suppliers(report: Report, words: Words) -> Iterator[Block]:
         ]
         for deal in report.deals
     ]
-    figures = (Column(words(f"column.{name}"), numeric=True) for name in ("unit_cost", "moq", "pack", "lead_days"))
-    yield table([Column(words("column.supplier")), *figures, Column("")], rows)
+    yield table([*columns(words, "supplier", "unit_cost moq pack lead_days"), Column("")], rows)
     if len(rows) > 1:
         yield Paragraph(words("supply.method"), aside=True)

@@ -11,10 +11,8 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from xuanpin.locales.words import UNKNOWN, Words
-from xuanpin.render.answers import guessed, quoted
 from xuanpin.render.charts import text_sparkline
 from xuanpin.render.layout import report_page
-from xuanpin.render.money_sections import limit_facts, waterfall
 from xuanpin.render.page import (
     Block,
     Bullets,
@@ -30,13 +28,12 @@ from xuanpin.render.page import (
     Tag,
     Tone,
     Voice,
-    known,
 )
 from xuanpin.render.ranking import Line, shortlist
 from xuanpin.render.text import plain
-from xuanpin_contracts.profit import Profit
 from xuanpin_contracts.report import RankingRow, Report
 
+SHORT_NAME = 15
 STYLES: dict[Tone, str] = {"good": "green", "info": "cyan", "warn": "yellow", "bad": "red", "quiet": "dim"}
 # What a line may not be broken inside: a word in letters or one Chinese character, with the marks that cling to it.
 _UNBROKEN = re.compile(r"[（“]*(?:[^\s（“\u2e80-\uffef]+|\S)[，。；：、）”？！]*\s*")
@@ -95,18 +92,6 @@ def print_report(console: Console, report: Report, words: Words) -> None:
 def print_blocks(console: Console, blocks: Iterable[Block]) -> None:
     for i, block in enumerate(blocks):
         console.print(Group(Text(), _block(console, block)) if i else _block(console, block))
-
-
-def print_profit(console: Console, profit: Profit, target_margin: float, words: Words) -> None:
-    console.print(Prose(console, words("aside.one_order", card=profit.card, currency=profit.price.currency), "bold"))
-    console.print(_table(console, waterfall(profit, words)))
-    console.print()
-    payout = Fact(words("column.payout"), words.show(profit.payout, "money"))
-    console.print(_facts(console, known(payout, *limit_facts(profit, words)).facts))
-    aside = words("aside.limits" if quoted(profit) else "aside.limit", target=target_margin)
-    console.print(Prose(console, aside, "dim"))
-    if inputs := guessed(profit):
-        console.print(Prose(console, words("risk.assumed", inputs=inputs), "yellow"))
 
 
 def print_ranking(console: Console, rows: Sequence[RankingRow], words: Words, limit: int = 200) -> None:
@@ -191,8 +176,9 @@ def _hanging(console: Console, mark: str, items: Sequence[str]) -> Grid:
 def _table(console: Console, table: Table) -> Grid:
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for i, column in enumerate(table.columns):
-        # A title may wrap, but never a number.
-        widest = max(cell_len(str(row[i])) for row in table.rows) if column.numeric else None
+        # A title may wrap, but never a number, nor a short name that starts its row.
+        longest = max(cell_len(str(row[i])) for row in table.rows)
+        widest = longest if column.numeric or (i == 0 and longest <= SHORT_NAME) else None
         grid.add_column(Prose(console, column.title), justify="right" if column.numeric else "left", min_width=widest)
     for row in table.rows:
         grid.add_row(*(Prose(console, cell) for cell in row))

@@ -14,6 +14,7 @@ from xuanpin.products import history
 from xuanpin.products import store as products
 from xuanpin.reports import store as reports
 from xuanpin.reports.update import current_report, publish_stop, update_report
+from xuanpin.results import service as results
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, Stale
 from xuanpin_contracts.evidence import Label
@@ -73,6 +74,11 @@ def remove_file(ctx: AppContext, file_id: int, most: int | None = WHILE_YOU_WAIT
     """Gives the products that it concerned."""
     ctx.terms()
     return _follow(ctx, filing.remove_file(ctx, file_id), most)
+
+
+def map_sku(ctx: AppContext, sku: str, product_id: str | None) -> None:
+    """With None, the SKU is taken back."""
+    _follow(ctx, results.map_sku(ctx, sku, product_id), WHILE_YOU_WAIT)
 
 
 def undo(ctx: AppContext, entry_id: int, most: int | None = WHILE_YOU_WAIT) -> Item:

@@ -10,8 +10,8 @@ from starlette.responses import Response
 
 from xuanpin.evidence.inspect import preview_file
 from xuanpin.evidence.loading import read_options
+from xuanpin.evidence.preview import preview
 from xuanpin.evidence.service import Imported
-from xuanpin.web.preview import preview
 from xuanpin.web.visit import Visit
 from xuanpin_contracts.errors import BadInput
 from xuanpin_pipelines.files.kinds import KINDS

@@ -8,6 +8,7 @@ from starlette.responses import JSONResponse, Response
 from xuanpin.evidence.browse import first_records, list_files, stored_file
 from xuanpin.evidence.filing import why_not_movable
 from xuanpin.evidence.ingest import Owner, describe
+from xuanpin.evidence.preview import preview
 from xuanpin.evidence.service import Imported, import_uploads, unmatched_files
 from xuanpin.infra.paging import page_of
 from xuanpin.infra.workers import live_workers
@@ -17,7 +18,6 @@ from xuanpin.reports.edits import move_file
 from xuanpin.reports.sourcing import add_products
 from xuanpin.runs import service as runs
 from xuanpin.web.columns import columns_page, doubtful_files, sent_columns, sent_files
-from xuanpin.web.preview import preview
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, redirect, url, whole_number
 from xuanpin_contracts.errors import BadInput, TooLarge

@@ -3,8 +3,8 @@
 from starlette.responses import Response
 
 from xuanpin.products.commissions import calculate_on_card, set_commission, terms_in_force
-from xuanpin.render.money_sections import limit_facts, waterfall
-from xuanpin.render.page import Block, known
+from xuanpin.render.money_sections import calculation
+from xuanpin.render.page import Block, Paragraph
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, redirect, url
 
@@ -17,8 +17,9 @@ def rates_page(visit: Visit) -> Response:
     if visit.query("price"):
         with visit.refusable():
             figures = {name: visit.query(name) for name in ("price", "cost", "weight")}
-            profit = calculate_on_card(visit.ctx, visit.query("card"), **figures).profit
-            blocks = [waterfall(profit, visit.words), known(*limit_facts(profit, visit.words))]
+            found = calculate_on_card(visit.ctx, visit.query("card"), **figures)
+            blocks += calculation(found.profit, visit.ctx.settings.target_margin, visit.words)
+            blocks += [Paragraph(visit.words(warning)) for warning in found.warnings]
     cards = [file for file in terms_in_force(visit.ctx) if file.market]
     return visit.show("rates", cards=cards, blocks=blocks)
 

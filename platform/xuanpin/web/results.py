@@ -1,15 +1,13 @@
 """The results of all shops, and giving SKUs to products."""
 
-from datetime import datetime
-
 from starlette.responses import Response
 
 from xuanpin.infra.paging import page_of
 from xuanpin.products.service import id_of
 from xuanpin.render import result_sections
 from xuanpin.reports import browse
+from xuanpin.reports.edits import map_sku
 from xuanpin.reports.results import read_results
-from xuanpin.results.service import map_sku
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, redirect, url
 
@@ -26,7 +24,7 @@ def results_page(visit: Visit) -> Response:
         items=[(item, browse.named(visit.ctx, item.product_id).name) for item in urgent_first],
         unassigned=page_of(found.unassigned, visit.number("page")),
         sections=result_sections,
-        today=datetime.now(visit.words.zone).date(),
+        today=visit.words.today,
     )
 
 

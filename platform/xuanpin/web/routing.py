@@ -22,7 +22,8 @@ from xuanpin.infra.actor import acting_as
 from xuanpin.infra.failures import explain
 from xuanpin.infra.keys import Key, Need, TooManyGuesses
 from xuanpin.infra.standby import on_standby
-from xuanpin.web.visit import LANGUAGE_COOKIE, LANGUAGES, SESSION_COOKIE, Visit, redirect, status_of, url
+from xuanpin.locales.words import LANGUAGES
+from xuanpin.web.visit import LANGUAGE_COOKIE, SESSION_COOKIE, Visit, redirect, status_of, url
 from xuanpin_contracts.errors import BadInput
 
 MAX_UPLOADS = 200

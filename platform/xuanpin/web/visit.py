@@ -14,17 +14,15 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.keys import Key
-from xuanpin.locales.words import Words
+from xuanpin.locales.words import LANGUAGES, Words
 from xuanpin.render.answers import verdict_tag, what_to_do
 from xuanpin.render.crisis_plan import crisis_plan
 from xuanpin.render.html import environment
 from xuanpin.web.assets import asset_url
-from xuanpin_contracts.base import Language
 from xuanpin_contracts.errors import BadInput, NotFound, Stale, TooLarge, XuanpinError
 
 SESSION_COOKIE = "xuanpin_session"
 LANGUAGE_COOKIE = "xuanpin_lang"
-LANGUAGES: tuple[Language, ...] = ("zh", "en")
 
 ProductPage = Literal[
     "products", "sourcing", "notes", "hazards", "versions", "report-crisis", "watch", "archive", "downloads/products"
@@ -61,7 +59,9 @@ def _templates() -> Environment:
     assert shared.loader
     pages = shared.overlay(loader=ChoiceLoader([PackageLoader(__package__), shared.loader]))
     helpers = (url, product_url, asset_url, verdict_tag, what_to_do, crisis_plan)
-    pages.globals = shared.globals | {helper.__name__: helper for helper in helpers}
+    pages.globals = (
+        shared.globals | {helper.__name__: helper for helper in helpers} | {"languages": [*map(Words, LANGUAGES)]}
+    )
     return pages
 
 

@@ -17,8 +17,8 @@ from xuanpin.render.html import environment, ranking_html, report_html
 from xuanpin.render.json import report_json
 from xuanpin.render.layout import report_page
 from xuanpin.render.markdown import ranking_markdown, report_markdown
-from xuanpin.render.money_sections import waterfall
-from xuanpin.render.terminal import print_profit, print_ranking, print_report
+from xuanpin.render.money_sections import calculation, waterfall
+from xuanpin.render.terminal import print_blocks, print_ranking, print_report
 from xuanpin_contracts.evidence import TrendPoint
 from xuanpin_contracts.report import Report
 from xuanpin_pipelines.report.ranking import ranking_row
@@ -153,11 +153,11 @@ def test_the_terminal_fits_80_columns_in_any_encoding_and_cuts_no_figure(languag
     made = report(product, **EVERYTHING, adjustment=crisis())
     listed = on_terminal(print_ranking, [ranking_row(made)], Words(language), encoding=encoding)
     page = on_terminal(print_report, made, Words(language, ZONE), encoding=encoding)
-    calculation = on_terminal(print_profit, made.profit, 0.15, Words(language), encoding=encoding)
-    assert max(map(cell_len, (listed + page + calculation).splitlines())) <= 80
+    one_order = on_terminal(print_blocks, calculation(made.profit, 0.15, Words(language)), encoding=encoding)
+    assert max(map(cell_len, (listed + page + one_order).splitlines())) <= 80
     assert "CUP-1" in listed and f"{made.profit.shelf_price.amount:,}" in listed
     assert all(f"{market.payout.amount:,}" in page for market in made.markets)
-    assert f"{made.profit.net_profit.amount:,}" in calculation
+    assert f"{made.profit.net_profit.amount:,}" in one_order
 
 
 def rankings(rows, language):

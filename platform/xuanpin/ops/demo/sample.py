@@ -2,16 +2,19 @@
 
 import csv
 import math
+import shutil
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from importlib.resources import files
 from pathlib import Path
 from random import Random
 from typing import Any
 
+from xuanpin.locales.words import Words
 from xuanpin.ops.demo.sales import month_of_sales
 from xuanpin_contracts.base import Language, remark
+from xuanpin_contracts.errors import BadInput
 
 Sample = dict[str, Any]
 
@@ -40,6 +43,20 @@ _ENDINGS = [
     "周末再补细节",
     "写给同好看",
 ]
+
+
+def start_demo(folder: Path, language: Language) -> None:
+    """It empties only a folder that an earlier demo made."""
+    marker = folder / ".xuanpin-demo"
+    if folder.exists() and not marker.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise BadInput("cli.folder_not_empty", folder=folder)
+    for name in ("sample", "home", "reports"):
+        if (folder / name).exists():
+            shutil.rmtree(folder / name)
+    folder.mkdir(parents=True, exist_ok=True)
+    marker.touch()
+    (folder / "README.txt").write_text(Words(language)("demo.readme") + "\n", encoding="utf-8")
+    write_sample(folder / "sample", datetime.now(UTC), language)
 
 
 def write_sample(folder: Path, now: datetime, language: Language) -> None:
