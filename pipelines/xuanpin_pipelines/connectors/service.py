@@ -1,12 +1,13 @@
 """How to call one vendor, and how to take its refusals. No key gets into a failure."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, quote_plus
 
 import httpx
 from pydantic import SecretStr
+from pydantic_core import to_json
 
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.errors import SourceFailed
@@ -54,6 +55,16 @@ def _detail(reply: Reply) -> str:
     return f"HTTP {reply.status} {complaint(reply.document)}".strip()
 
 
+def _hidden(value: Any, secrets: Sequence[str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _hidden(item, secrets) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_hidden(item, secrets) for item in value]
+    for secret in secrets if isinstance(value, str) else ():
+        value = value.replace(secret, "***")
+    return value
+
+
 @dataclass(frozen=True)
 class Service:
     """A `paid` one needs its key, which goes in `key_param` or else as a bearer token."""
@@ -98,13 +109,10 @@ class Service:
 
     def without_key(self, value: Any) -> Any:
         """A reply may quote the request. The key is hidden as the reply comes in, so nothing made of it holds one."""
-        if isinstance(value, dict):
-            return {name: self.without_key(item) for name, item in value.items()}
-        if isinstance(value, list):
-            return [self.without_key(item) for item in value]
-        if isinstance(value, str) and len(key := self._secret) >= SHORTEST_SECRET:
-            return value.replace(key, "***").replace(quote(key, safe=""), "***").replace(quote_plus(key), "***")
-        return value
+        key = self._secret
+        forms = (key, quote(key, safe=""), quote_plus(key)) if len(key) >= SHORTEST_SECRET else ()
+        whole = to_json(value)
+        return _hidden(value, forms) if any(to_json(form)[1:-1] in whole for form in forms) else value
 
     @property
     def _secret(self) -> str:

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import Any
 
 from xuanpin import __version__
 from xuanpin.evidence.store.notes import Span, key_of
 from xuanpin.infra.digest import digest
 from xuanpin.products import tags
 from xuanpin_contracts.base import Contract
-from xuanpin_contracts.evidence import Note
+from xuanpin_contracts.evidence import EvidenceKind, Note, Record, TrendSeries
+from xuanpin_contracts.product import Candidate
 
 _UNASKED = ("push:", "search:", "comments:", "listing:", "trends:", "regions:")
 
@@ -70,3 +72,16 @@ class Delivery:
         return (
             f"{key_of(record)}:{digest(body)[:12]}" if isinstance(record, Note) else digest(self.content_digest, body)
         )
+
+    def row_of(self, kind: EvidenceKind, key: str, record: Record) -> dict[str, Any]:
+        # A sheet's blank cell is not a missing column.
+        is_row = isinstance(record, Candidate)
+        body = record.model_dump_json(exclude_unset=is_row, exclude_defaults=not is_row)
+        return {"key": key, "kind": kind, "observed_at": _own_time(record) or self.dated, "body": body}
+
+
+def _own_time(record: Record) -> datetime | None:
+    if isinstance(record, TrendSeries) and record.points:
+        last = record.points[-1].at
+        return last if isinstance(last, datetime) else datetime(last.year, last.month, last.day, tzinfo=UTC)
+    return record.published_at if isinstance(record, Note) else getattr(record, "observed_at", None)

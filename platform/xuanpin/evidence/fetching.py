@@ -1,4 +1,4 @@
-"""Fetching the evidence that is stale. All of it goes through `ingest`."""
+"""Fetching the evidence that is stale. Each answer is stored as it comes."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from xuanpin.evidence.ingest import Delivery, Owner, ingest
 from xuanpin.evidence.polling import search
+from xuanpin.evidence.replies import keep_reply
 from xuanpin.evidence.snapshot import R
 from xuanpin.evidence.snapshot import stored as stored_records
 from xuanpin.evidence.store import notes
@@ -53,7 +54,7 @@ class Fetcher:
             if all(item.record != listing for item in stored):
                 owner = Owner(product=self.product_id)
                 delivery = Delivery(source, f"listing:{site}:{asin}", str(datetime.now(UTC)), owner)
-                ingest(self.ctx, Reading(kind="listings", format=source.lower(), records=(listing,)), delivery)
+                keep_reply(self.ctx, "listings", [listing], delivery)
 
         attempt = self.calls.run(CachedCall(digest("listing", self.product_id, site, asin), fresh_for), fetch)
         self._tell("listing", attempt, (item.observed_at for item in stored))
@@ -121,7 +122,7 @@ class Fetcher:
 
         def store(kind: EvidenceKind, records: Sequence[Record]) -> None:
             delivery = Delivery(SERPAPI, f"{kind}:{place}", str(datetime.now(UTC)), supersedes=True)
-            ingest(self.ctx, Reading(kind=kind, format="serpapi", records=tuple(records)), delivery)
+            keep_reply(self.ctx, kind, records, delivery)
 
         def series(deadline: Deadline, _: str) -> None:
             store("trends", [fetch_trend(outbound.http, term, market, deadline)])

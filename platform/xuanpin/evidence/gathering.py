@@ -16,17 +16,19 @@ from xuanpin_pipelines.scrape.listing import assess_listing
 
 
 def gather(
-    ctx: AppContext, product: Candidate, calls: CallCache, model: ChatModel | None, before_model: Callable[[], None]
+    ctx: AppContext, product: Candidate, calls: CallCache, model: ChatModel | None, before_waiting: Callable[[], None]
 ) -> None:
     """Each step may need the one before: a title gives search words, and those find trends and notes."""
     product_id, listing = product.product_id, None
     renew_labels(ctx, product_id)
     fetcher = None if ctx.settings.offline else Fetcher(ctx, product_id, calls)
     reader = model and ModelReader(ctx, product, model, calls)
+    if fetcher and calls.may_ask:
+        before_waiting()
     if fetcher:
         fetcher.listing()
     if reader:
-        before_model()
+        before_waiting()
         with ctx.database.read() as connection:
             listings = stored(connection, product_id, "listings", Listing)
         listing = assess_listing([item for item in listings if item.scope == "product"]).listing
@@ -40,7 +42,7 @@ def gather(
         if fetcher:
             fetcher.notes(scope)
         if reader:
-            before_model()
+            before_waiting()
             with ctx.database.read() as connection:
                 heard = notes.of_product(connection, product_id, scope)
             reader.read_doubtful(heard, scope, listing)

@@ -1,4 +1,4 @@
-"""The one way in for files, pushes and fetches.
+"""The way in for files, pushes and fetched notes.
 
 Records are staged in short transactions, unseen, and one last transaction makes them live. So an import that is
 killed leaves nothing that counts, and a large one keeps no crisis waiting for the database.
@@ -25,7 +25,7 @@ from xuanpin.products import history, tags
 from xuanpin.products import store as products
 from xuanpin.products.history import Change
 from xuanpin_contracts.base import Contract, remark
-from xuanpin_contracts.evidence import EvidenceKind, Listing, Note, Problem, Reading, Record, TrendSeries
+from xuanpin_contracts.evidence import EvidenceKind, Listing, Note, Problem, Reading, Record
 from xuanpin_contracts.product import Candidate
 from xuanpin_pipelines.files.packed import Packed
 from xuanpin_pipelines.files.readers.reviews import as_named
@@ -135,26 +135,13 @@ def _stage(
 
 
 def _rows(ctx: AppContext, new: Import, batch: Mapping[str, Record], delivery: Delivery) -> list[dict[str, Any]]:
-    def row(key: str, record: Record) -> dict[str, Any]:
-        # A sheet's blank cell is not a missing column.
-        is_row = isinstance(record, Candidate)
-        body = record.model_dump_json(exclude_unset=is_row, exclude_defaults=not is_row)
-        return {"key": key, "kind": new.kind, "observed_at": _own_time(record) or delivery.dated, "body": body}
-
     if new.kind != "notes":
-        return [row(key, record) for key, record in batch.items()]
+        return [delivery.row_of(new.kind, key, record) for key, record in batch.items()]
     labelled = label_notes([note for note in batch.values() if isinstance(note, Note)], ctx.settings)
     return [
-        row(key, note.model_copy(update={"origin": delivery.name})) | notes.columns_of(note)
+        delivery.row_of("notes", key, note.model_copy(update={"origin": delivery.name})) | notes.columns_of(note)
         for key, note in zip(batch, labelled, strict=True)
     ]
-
-
-def _own_time(record: Record) -> datetime | None:
-    if isinstance(record, TrendSeries) and record.points:
-        last = record.points[-1].at
-        return last if isinstance(last, datetime) else datetime(last.year, last.month, last.day, tzinfo=UTC)
-    return record.published_at if isinstance(record, Note) else getattr(record, "observed_at", None)
 
 
 def _replaced(connection: Connection, new: Import, delivery: Delivery) -> list[int]:

@@ -28,11 +28,12 @@ R = TypeVar("R", bound=Contract)
 
 def read_evidence(connection: Connection, product_id: str, until: datetime | None = None) -> Evidence:
     """Evidence later than `until` is left out."""
+    rows = records.of_product(connection, product_id, "listings", "trends", "regions", "offers", "quotes")
 
     def load(kind: EvidenceKind, model: type[R]) -> list[Sourced[R]]:
-        return [item for item in stored(connection, product_id, kind, model) if not until or item.observed_at <= until]
+        return [item for item in _parsed(rows, kind, model) if not until or item.observed_at <= until]
 
-    series = stored(connection, product_id, "trends", TrendSeries)
+    series = _parsed(rows, "trends", TrendSeries)
     own = notes.of_product(connection, product_id, until=until)
     return Evidence(
         listings=[item for item in load("listings", Listing) if item.scope == "product"],
@@ -52,9 +53,14 @@ def has_own(found: Sequence[LabelledNote]) -> bool:
 
 
 def stored(connection: Connection, product_id: str, kind: EvidenceKind, model: type[R]) -> list[Sourced[R]]:
+    return _parsed(records.of_product(connection, product_id, kind), kind, model)
+
+
+def _parsed(rows: Sequence[records.Stored], kind: EvidenceKind, model: type[R]) -> list[Sourced[R]]:
     return [
         Sourced(record=model.model_validate_json(body), origin=origin, observed_at=observed_at, scope=scope)
-        for body, origin, observed_at, scope in records.of_product(connection, product_id, kind)
+        for body, origin, observed_at, scope, its_kind in rows
+        if its_kind == kind
     ]
 
 

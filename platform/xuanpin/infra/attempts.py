@@ -3,9 +3,9 @@
 from typing import Literal
 
 from pydantic import AwareDatetime
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
-from xuanpin.infra.database import upsert
+from xuanpin.infra import database
 from xuanpin.infra.tables import attempts
 from xuanpin_contracts.base import Contract, Remark
 
@@ -23,12 +23,13 @@ class Attempt(Contract):
     """What the last success left for next time."""
 
 
+_BY_KEY = select(attempts.c.body).where(attempts.c.key == bindparam("key"))
+
+
 def find(connection: Connection, key: str) -> Attempt | None:
-    body = connection.scalar(select(attempts.c.body).where(attempts.c.key == key))
+    body = connection.scalar(_BY_KEY, {"key": key})
     return Attempt.model_validate_json(body) if body else None
 
 
 def put(connection: Connection, key: str, attempt: Attempt) -> None:
-    body = {"body": attempt.model_dump_json()}
-    insert = upsert(connection, attempts).values(key=key, **body)
-    connection.execute(insert.on_conflict_do_update(index_elements=["key"], set_=body))
+    database.put(connection, attempts, {"key": key, "body": attempt.model_dump_json()})

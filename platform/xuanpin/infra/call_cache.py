@@ -1,6 +1,7 @@
 """Calls to a source or the model. Each is made only when its last answer, good or bad, has grown stale."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
@@ -55,18 +56,17 @@ class CallCache:
         self.due_at: datetime | None = None
         """When the first answer goes stale."""
         self.notices: list[Remark] = []
+        self.may_ask = deadline is not None
 
     def run(self, call: CachedCall, work: Work, notice: str | None = None) -> Attempt | None:
         """The standing answer, or None if the call was never made. A failure is told under the code `notice`."""
-        last = self._last(call)
-        if self._deadline and self.is_stale(call, last):
-            try:
-                with self._ctx.outbound.alone(call.key, self._deadline):
-                    last = self._last(call)
-                    if self.is_stale(call, last):
-                        last = self._ask(call, work, last, self._deadline)
-            except OutOfTime:
-                pass  # Another thread is still asking, and will store the answer.
+        try:
+            with self._ctx.outbound.alone(call.key, self._deadline) if self._deadline else nullcontext():
+                last = self._last(call)
+                if self._deadline and self.is_stale(call, last):
+                    last = self._ask(call, work, last, self._deadline)
+        except OutOfTime:  # Another thread is still asking, and will store the answer.
+            last = self._last(call)
         self.stale_at(self._stale_from(call, last))
         if notice and last and last.cause:
             self.notices.append(remark(notice, cause=last.cause))
@@ -117,6 +117,6 @@ class CallCache:
             ending = {"outcome": "failed", "cause": error.remark, "retry_at": datetime.now(UTC) + wait}
         done = Attempt(outcome="done", at=now, subject=call.subject, setup=self._setup, kept=kept)
         attempt = done.model_copy(update=ending)
-        with self._ctx.database.write() as connection:
+        with self._ctx.database.write_singly() as connection:
             attempts.put(connection, call.key, attempt)
         return attempt

@@ -2,23 +2,40 @@
 
 import sqlite3
 import threading
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from sqlalchemy import Connection, Engine, Table, create_engine, event, func, make_url, select
+from sqlalchemy import (
+    BigInteger,
+    Connection,
+    Engine,
+    Insert,
+    Table,
+    bindparam,
+    create_engine,
+    event,
+    func,
+    make_url,
+    select,
+)
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.engine import ExceptionContext
-from sqlalchemy.exc import DatabaseError, InterfaceError, OperationalError
+from sqlalchemy.exc import DatabaseError, InterfaceError, InvalidatePoolError, OperationalError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from xuanpin_contracts.errors import StoreFailed
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql
 
-_NEWS = "news"
+_NEWS, _LAST_USED = "news", "last used"
+_TRUSTED_SECONDS = 0.25
+_TAKE_TURN = select(func.pg_advisory_xact_lock(bindparam("turn", type_=BigInteger)))
 _READ_ONLY_TRANSACTION = "25006"
 _SQLITE_FAILURES = {
     sqlite3.SQLITE_FULL: "full",
@@ -35,6 +52,19 @@ def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # `Database.write` begins transactions itself.
     for pragma in ("journal_mode=WAL", "foreign_keys=ON"):
         connection.execute(f"PRAGMA {pragma}")
+
+
+def _note_use(_: object, entry: ConnectionPoolEntry) -> None:
+    entry.info[_LAST_USED] = time.monotonic()
+
+
+def _ping_if_idle(connection: Any, entry: ConnectionPoolEntry, _: object) -> None:
+    """The server may have restarted meanwhile. SQLAlchemy's own ping would double the round trips of a busy worker."""
+    if time.monotonic() - entry.info.get(_LAST_USED, float("inf")) > _TRUSTED_SECONDS:
+        try:
+            connection.execute(";", prepare=False)
+        except connection.Error as error:
+            raise InvalidatePoolError from error
 
 
 @event.listens_for(Engine, "handle_error")
@@ -70,9 +100,16 @@ class Database:
             event.listen(self.engine, "connect", _tune_sqlite)
         else:
             self.url = self.url.set(drivername="postgresql+psycopg")
+            # Outside `write` there is no transaction. Its rollback would make psycopg forget every prepared statement.
             self.engine = create_engine(
-                self.url, connect_args={"connect_timeout": 10}, pool_size=10, pool_pre_ping=True, hide_parameters=True
+                self.url,
+                connect_args={"connect_timeout": 10, "autocommit": True},
+                pool_size=10,
+                pool_use_lifo=True,
+                hide_parameters=True,
             )
+            event.listen(self.engine, "checkin", _note_use)
+            event.listen(self.engine, "checkout", _ping_if_idle)
         self.news = threading.Event()
         """Set after a transaction that called `announce`, for this process's worker."""
         # SQLite's own wait is a sleep with back-off, in which one thread can starve.
@@ -80,6 +117,7 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
+        """Each statement sees what is committed when it starts. `yield_per` needs a transaction, which this is not."""
         try:
             with self.engine.connect() as connection:
                 yield connection
@@ -92,13 +130,18 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """One transaction. Do not nest them."""
         with self._one_writer, self.read() as connection, connection.begin():
-            if self.is_sqlite:
-                # A transaction that reads first cannot wait for the write lock later.
-                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            # In SQLite a transaction that reads first cannot wait for the write lock later.
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if self.is_sqlite else "BEGIN")
             yield connection
             announced = connection.info.pop(_NEWS, False)
         if announced:
             self.news.set()
+
+    @contextmanager
+    def write_singly(self) -> Iterator[Connection]:
+        """Each statement is its own transaction, which saves two round trips."""
+        with self._one_writer, self.read() as connection:
+            yield connection
 
     def _failure(self, error: DatabaseError | InterfaceError) -> StoreFailed | None:
         """None for a fault in our own SQL."""
@@ -113,7 +156,30 @@ class Database:
 
 def upsert(connection: Connection, table: Table) -> "sqlite.Insert | postgresql.Insert":
     """An insert that takes `on_conflict_do_nothing` or `on_conflict_do_update`."""
-    if connection.dialect.name == "sqlite":
+    return _insert(connection.dialect.name, table)
+
+
+def unless_there(connection: Connection, table: Table) -> Insert:
+    """An insert that skips the rows whose key is taken."""
+    return _putting(connection.dialect.name, table)
+
+
+def put(connection: Connection, table: Table, row: dict[str, object]) -> None:
+    """Inserts the row or, if its primary key is taken, overwrites the columns that it has."""
+    connection.execute(_putting(connection.dialect.name, table, *row), row)
+
+
+@cache
+def _putting(dialect: str, table: Table, *columns: str) -> Insert:
+    insert = _insert(dialect, table)
+    given = {name: insert.excluded[name] for name in columns if not table.c[name].primary_key}
+    if not given:
+        return insert.on_conflict_do_nothing()
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=given)
+
+
+def _insert(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":
+    if dialect == "sqlite":
         return sqlite.insert(table)
     from sqlalchemy.dialects import postgresql  # Slow to import, and most shops have no use for it.
 
@@ -128,4 +194,4 @@ def announce(connection: Connection) -> None:
 def take_turns(connection: Connection, name: str) -> None:
     """Waits for other transactions that took the same name. SQLite has one writer in any case."""
     if connection.dialect.name == "postgresql":
-        connection.execute(select(func.pg_advisory_xact_lock(zlib.crc32(name.encode()))))
+        connection.execute(_TAKE_TURN, {"turn": zlib.crc32(name.encode())})

@@ -2,31 +2,35 @@
 
 from datetime import UTC, date, datetime
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, bindparam, select, update
 
-from xuanpin.infra.database import upsert
+from xuanpin.infra.database import put, unless_there
 from xuanpin.infra.tables import source_health, spending
 from xuanpin_contracts.base import Remark
+
+_CALLS, _TOKENS = spending.c.calls + bindparam("more_calls"), spending.c.tokens + bindparam("more_tokens")
+_ADD = (
+    update(spending)
+    .where(spending.c.day == bindparam("on"), spending.c.source == bindparam("name"))
+    .values(calls=_CALLS, tokens=_TOKENS)
+)
+_TAKE = _ADD.where(bindparam("most_calls") >= _CALLS, bindparam("most_tokens") >= _TOKENS)
 
 
 def reserve(
     connection: Connection, source: str, day: date, most_calls: int, tokens: int = 0, most_tokens: int = 0
 ) -> bool:
     """Takes one call, and its tokens, if they fit under the cap. One statement decides, so workers cannot overdraw."""
-    connection.execute(upsert(connection, spending).values(day=day, source=source).on_conflict_do_nothing())
-    calls_then, tokens_then = spending.c.calls + 1, spending.c.tokens + tokens
-    taken = (
-        update(spending)
-        .where(spending.c.day == day, spending.c.source == source)
-        .where(calls_then <= most_calls, tokens_then <= most_tokens)
-        .values(calls=calls_then, tokens=tokens_then)
-    )
-    return connection.execute(taken).rowcount == 1
+    wanted = {"on": day, "name": source, "more_calls": 1, "more_tokens": tokens}
+    wanted |= {"most_calls": most_calls, "most_tokens": most_tokens}
+    if connection.execute(_TAKE, wanted).rowcount:
+        return True
+    connection.execute(unless_there(connection, spending), {"day": day, "source": source})
+    return connection.execute(_TAKE, wanted).rowcount == 1
 
 
 def correct(connection: Connection, source: str, day: date, *, calls: int = 0, tokens: int = 0) -> None:
-    this = update(spending).where(spending.c.day == day, spending.c.source == source)
-    connection.execute(this.values(calls=spending.c.calls + calls, tokens=spending.c.tokens + tokens))
+    connection.execute(_ADD, {"on": day, "name": source, "more_calls": calls, "more_tokens": tokens})
 
 
 def on_day(connection: Connection, day: date) -> dict[str, tuple[int, int]]:
@@ -37,11 +41,8 @@ def on_day(connection: Connection, day: date) -> dict[str, tuple[int, int]]:
 
 def note_answer(connection: Connection, source: str, error: Remark | None) -> None:
     """A success clears the last error."""
-    values: dict[str, object] = {"last_error": error and error.model_dump_json()}
-    if not error:
-        values["last_success_at"] = datetime.now(UTC)
-    insert = upsert(connection, source_health).values(source=source, **values)
-    connection.execute(insert.on_conflict_do_update(index_elements=["source"], set_=values))
+    row: dict[str, object] = {"source": source, "last_error": error and error.model_dump_json()}
+    put(connection, source_health, row if error else row | {"last_success_at": datetime.now(UTC)})
 
 
 def health(connection: Connection) -> dict[str, tuple[datetime | None, Remark | None]]:

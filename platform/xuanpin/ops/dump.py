@@ -33,7 +33,7 @@ _FROM_JSON: dict[type, Callable[[str], object]] = {
 def frozen(database: Database) -> Iterator[Connection]:
     """Sees the database as it was at one moment, and keeps no writer waiting."""
     with database.read() as connection:
-        connection.exec_driver_sql("BEGIN" if database.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        connection.exec_driver_sql("BEGIN" if database.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
         yield connection
 
 

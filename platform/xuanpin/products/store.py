@@ -29,6 +29,7 @@ class Product:
     suggested: SearchWords | None
     due_at: datetime | None
     absent: bool = False
+    in_crisis: bool = False
 
     @property
     def fields(self) -> dict[str, Any]:
@@ -55,11 +56,11 @@ class Product:
 EVERY = select(products.c.id)
 _BY_ID = select(products).where(products.c.id == bindparam("id"))
 _BY_ID_LOCKED = _BY_ID.with_for_update(key_share=True)
-_MARK_CURRENT = (
-    update(products)
-    .where(products.c.id == bindparam("product"), products.c.revision == bindparam("seen"))
-    .values(outdated=False)
-)
+_THIS = update(products).where(products.c.id == bindparam("product"))
+_MARK_OUTDATED = update(products).values(revision=products.c.revision + 1, outdated=True)
+_MARK_THESE_OUTDATED = _MARK_OUTDATED.where(products.c.id.in_(bindparam("ids", expanding=True)))
+_IN_CRISIS = select(products.c.id).where(products.c.in_crisis)
+_MARK_CURRENT = _THIS.where(products.c.revision == bindparam("seen")).values(outdated=False)
 
 
 def find(connection: Connection, product_id: str, *, lock: bool = False) -> Product | None:
@@ -90,6 +91,7 @@ def _product(row: Row[Any]) -> Product:
         suggested,
         row.due_at,
         row.absent,
+        row.in_crisis,
     )
 
 
@@ -139,7 +141,7 @@ def revise(connection: Connection, wanted: Mapping[str, Mapping[str, Any]]) -> l
             tagged += _tags(replace(product, sheet=sheet, folder_group=now["folder_group"]))
     for statement, rows in (
         (insert(products), new),
-        (update(products).where(products.c.id == bindparam("product")), known),
+        (_THIS, known),
         (
             delete(product_tags).where(product_tags.c.product_id == bindparam("product")),
             [{"product": row["product"]} for row in known],
@@ -175,7 +177,7 @@ def _tags(product: Product) -> list[dict[str, Any]]:
 
 
 def set_due(connection: Connection, product_id: str, due_at: datetime | None) -> None:
-    connection.execute(update(products).where(products.c.id == product_id).values(due_at=due_at))
+    connection.execute(_THIS, {"product": product_id, "due_at": due_at})
 
 
 def set_flags(connection: Connection, product_id: str, **flags: bool) -> None:
@@ -183,15 +185,19 @@ def set_flags(connection: Connection, product_id: str, **flags: bool) -> None:
     connection.execute(update(products).where(products.c.id == product_id).values(flags))
 
 
-def mark_outdated(connection: Connection, product_ids: Collection[str] | Select[str]) -> None:
+def mark_outdated(connection: Connection, product_ids: Collection[str] | Select[str], *, urgent: bool = True) -> None:
     """Call it in the transaction that stores a fact about them.
 
     Whoever changes more than one product takes the turn "evidence" first, or two could wait for each other's rows.
+    An `urgent` fact may bear on a crisis, so the worker looks at once.
     """
-    marked = update(products).values(revision=products.c.revision + 1, outdated=True)
-    for some in [product_ids] if isinstance(product_ids, Select) else batches(sorted(product_ids)):
-        connection.execute(marked.where(products.c.id.in_(some)))
-    announce(connection)
+    if isinstance(product_ids, Select):
+        connection.execute(_MARK_OUTDATED.where(products.c.id.in_(product_ids)))
+    else:
+        for some in batches(sorted(product_ids)):
+            connection.execute(_MARK_THESE_OUTDATED, {"ids": some})
+    if urgent:
+        announce(connection)
 
 
 def mark_current(connection: Connection, revisions: Mapping[str, int]) -> None:
@@ -201,7 +207,7 @@ def mark_current(connection: Connection, revisions: Mapping[str, int]) -> None:
 
 
 def in_crisis(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(products.c.id).where(products.c.in_crisis)))
+    return set(connection.scalars(_IN_CRISIS))
 
 
 def named_by_folder(connection: Connection, folders: Iterable[str]) -> set[str]:

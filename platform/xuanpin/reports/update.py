@@ -36,6 +36,7 @@ from xuanpin_pipelines.report.changes import what_changed
 from xuanpin_pipelines.runner import run_within
 from xuanpin_pipelines.sentiment.labelling import classifier_version
 from xuanpin_pipelines.stages import Stages
+from xuanpin_risk.detector.watch import worth_watching
 
 _POLICIES = {*VerdictPolicy.model_fields, *SentimentPolicy.model_fields}
 
@@ -65,14 +66,16 @@ def update_report(ctx: AppContext, product_id: str, *, fetch: bool = False) -> S
             detect(ctx, [product_id])
             stops[revision] = publish_stop(ctx, product_id)
 
-    look_for_a_stop()
+    if product.in_crisis:
+        look_for_a_stop()
     model = ctx.model(Usage(model_calls=settings.model_calls_per_product, tokens=settings.model_tokens_per_product))
     calls = CallCache(ctx, Deadline(settings.run_seconds) if fetch else None)
-    gather(ctx, product.candidate, calls, model, before_model=look_for_a_stop)
+    gather(ctx, product.candidate, calls, model, before_waiting=look_for_a_stop)
     snapshot = take_snapshot(ctx, product_id)
-    if snapshot.product.revision not in stops:
+    if snapshot.crisis or worth_watching(snapshot.stages.evidence.notes, snapshot.stages.now, settings):
         look_for_a_stop()
-        snapshot = take_snapshot(ctx, product_id)
+        if get_product(ctx, product_id).revision != snapshot.product.revision:
+            snapshot = take_snapshot(ctx, product_id)
 
     inputs = _inputs_digest(ctx, snapshot.product)
     adjustment = negotiated(ctx, snapshot.stages, snapshot.crisis, ctx.model()) if snapshot.crisis else None
@@ -145,7 +148,7 @@ def take_snapshot(
     with ctx.database.read() as connection:
         # The revision is read first, so a fact that lands between these reads leaves the report outdated.
         product = products.get(connection, product_id)
-        crisis = crises.find_open(connection, product_id)
+        crisis = crises.find_open(connection, product_id) if product.in_crisis else None
         evidence = read_evidence(connection, product_id, until)
     if cells:
         sheet = edit_candidate(product.sheet, cells)

@@ -1,12 +1,12 @@
 """What a product's notes show now. It is worked out anew each time, so a note that is taken away leaves no trace."""
 
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
 from xuanpin_contracts.crisis import Crisis, CrisisEvent, CrisisPolicy
-from xuanpin_contracts.sentiment import HazardKind
+from xuanpin_contracts.sentiment import HazardKind, LabelledNote
 from xuanpin_risk.assessment.audit import author_of
 from xuanpin_risk.assessment.harm import authors_needed
 from xuanpin_risk.assessment.totals import is_worse, settled_by
@@ -18,6 +18,15 @@ HISTORY = timedelta(days=60)
 RECENT = timedelta(days=7)
 FEWEST_RECENT_NOTES = 12
 """Fewer negative notes than this within `RECENT` cannot open an episode."""
+
+
+def worth_watching(notes: Sequence[LabelledNote], now: datetime, policy: CrisisPolicy) -> bool:
+    """False where `Watch` would find nothing new, which is far quicker to tell."""
+    since = now - max(RECENT, timedelta(days=policy.crisis_note_days)) - timedelta(hours=CALM_HOURS)
+    recent = [note for note in notes if note.published_at and note.published_at >= since]
+    harms = Counter(kind for note in recent for kind in note.sure_hazards)
+    negative = sum(note.label == "negative" for note in recent)
+    return negative >= FEWEST_RECENT_NOTES or max(harms.values(), default=0) >= policy.stop_sale_authors
 
 
 class Watch:

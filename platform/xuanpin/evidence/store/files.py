@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, insert, select, update
 
 from xuanpin.evidence.store import statements
 from xuanpin.evidence.tables import LIVE, file_tags, files, imports
@@ -17,6 +17,8 @@ from xuanpin_contracts.evidence import EvidenceKind, Problem, Reading
 
 State = Literal["staged", "live", "replaced", "removed"]
 _PROBLEMS = TypeAdapter(tuple[Problem, ...])
+_ADD_IMPORT = insert(imports).returning(imports.c.id)
+_LIVE_IMPORTS = select(imports.c.id).where(imports.c.file_id == bindparam("file"), LIVE)
 _later = imports.alias()
 IS_LATEST = LIVE & ~exists().where(
     _later.c.file_id == imports.c.file_id, _later.c.id > imports.c.id, _later.c.state == "live"
@@ -62,10 +64,10 @@ def get(connection: Connection, file_id: int) -> Import:
 
 def live_imports(connection: Connection, file_id: int, content_digest: str | None = None) -> list[int]:
     """With a digest, only those of that content and those that hold nothing."""
-    query = select(imports.c.id).where(imports.c.file_id == file_id, LIVE)
+    query = _LIVE_IMPORTS
     if content_digest:
         query = query.where((imports.c.content_digest == content_digest) | (imports.c.records == 0))
-    return list(connection.scalars(query))
+    return list(connection.scalars(query, {"file": file_id}))
 
 
 def standing_imports(connection: Connection, file_id: int) -> list[int]:
@@ -96,14 +98,34 @@ def begin(
     connection: Connection, reading: Reading, *, key: str, name: str, automatic: bool, content: str, read_as: str
 ) -> Import:
     """Nothing that a staged import holds is seen."""
-    named = upsert(connection, files).values(key=key, name=name, automatic=automatic)
-    file_id = connection.scalar(
-        named.on_conflict_do_update(index_elements=["key"], set_={"name": name}).returning(files.c.id)
-    )
-    values = {"file_id": file_id, "state": "staged", "kind": reading.kind, "format": reading.format, "records": 0}
-    values |= {"problems": "[]", "imported_at": datetime.now(UTC), "content_digest": content, "options_digest": read_as}
-    import_id = connection.execute(insert(imports).values(values).returning(imports.c.id)).scalar_one()
+    file_id = name_file(connection, key=key, name=name, automatic=automatic)
+    import_id = add_import(connection, file_id, reading.kind, reading.format, content, read_as)
     return _select(connection, imports.c.id == import_id)[0]
+
+
+def name_file(connection: Connection, *, key: str, name: str, automatic: bool) -> int:
+    """Its id, whether it is new or not. Others who bring it wait until this transaction ends."""
+    named = upsert(connection, files).on_conflict_do_update(index_elements=["key"], set_={"name": name})
+    file_id: int = connection.execute(
+        named.returning(files.c.id), {"key": key, "name": name, "automatic": automatic}
+    ).scalar_one()
+    return file_id
+
+
+def add_import(
+    connection: Connection, file_id: int, kind: EvidenceKind, format: str, content: str, read_as: str, live: int = 0
+) -> int:
+    """It is staged, unless the number of its records that are `live` at once is given."""
+    values = {
+        "file_id": file_id,
+        "state": "live" if live else "staged",
+        "kind": kind,
+        "format": format,
+        "records": live,
+    }
+    values |= {"problems": "[]", "imported_at": datetime.now(UTC), "content_digest": content, "options_digest": read_as}
+    import_id: int = connection.execute(_ADD_IMPORT, values).scalar_one()
+    return import_id
 
 
 def summarise(connection: Connection, import_id: int, records: int, problems: Iterable[Problem]) -> None:

@@ -64,7 +64,7 @@ def columns_of(note: LabelledNote) -> dict[str, Any]:
 
 def serving(*whose: ColumnElement[bool]) -> Subquery:
     """Product, scope, key and time of each sighting that these tags of products reach, and of the comments on it."""
-    reached = records.reached("notes", *whose).cte()
+    reached = records.reached(["notes"], *whose).cte()
     note, comment = _notes.alias(), _notes.alias()
     found = select(reached.c.product_id, reached.c.scope).join_from(reached, note, note.c.id == reached.c.record_id)
     comments = found.join(comment, comment.c.reply_to == note.c.note_id).where(records.is_live(comment.c.id))

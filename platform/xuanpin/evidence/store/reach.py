@@ -1,8 +1,9 @@
 """From evidence to the products that it serves: the way back from `records.reached`."""
 
 from collections.abc import Collection
+from functools import cache
 
-from sqlalchemy import ColumnElement, Connection, Select, Subquery, except_, func, select, union_all
+from sqlalchemy import Connection, Select, Subquery, bindparam, except_, func, select, union_all
 
 from xuanpin.evidence.store import statements
 from xuanpin.evidence.store.files import IS_LATEST
@@ -11,6 +12,8 @@ from xuanpin.evidence.store.statements import IS_STATEMENT
 from xuanpin.evidence.tables import LIVE, file_tags, files, holdings, imports, record_tags, records
 from xuanpin.infra.batches import batches
 from xuanpin.products.tables import product_tags, products
+
+_OF_TAGS = select(product_tags.c.product_id).where(product_tags.c.tag.in_(bindparam("tags", expanding=True)))
 
 
 def _tags(some: Select[int]) -> Subquery:
@@ -37,35 +40,39 @@ def _tags(some: Select[int]) -> Subquery:
     return union_all(by_content, by_owner).subquery()
 
 
-def _products(connection: Connection, *tags: Select[str]) -> dict[str, bool]:
+def _products(*tags: Select[str]) -> Select[str, bool]:
     query = select(products.c.id, products.c.archived).join_from(product_tags, products)
-    return dict(connection.execute(query.where(product_tags.c.tag.in_(union_all(*tags)))).all())
+    return query.where(product_tags.c.tag.in_(union_all(*tags)))
+
+
+@cache
+def _of_imports() -> Select[str, bool]:
+    """Building such a statement takes longer than running it."""
+    chosen = imports.c.id.in_(bindparam("ids", expanding=True))
+    held = _tags(select(holdings.c.record_id).join(imports).where(chosen, ~IS_STATEMENT))
+    owners = select(file_tags.c.tag).join(imports, imports.c.file_id == file_tags.c.file_id)
+    holds_any = select(holdings.c.record_id).where(holdings.c.import_id == imports.c.id).exists()
+    return _products(select(held.c.tag), owners.where(chosen, holds_any))
 
 
 def of_imports(connection: Connection, import_ids: Collection[int]) -> dict[str, bool]:
     """The products that they serve, or would if they were live, and whether each is archived."""
     found: dict[str, bool] = {}
     for some in batches(import_ids):
-        held = _tags(select(holdings.c.record_id).join(imports).where(imports.c.id.in_(some), ~IS_STATEMENT))
-        owners = select(file_tags.c.tag).join(imports, imports.c.file_id == file_tags.c.file_id)
-        found |= _products(connection, select(held.c.tag), owners.where(imports.c.id.in_(some), _holds_any()))
+        found |= dict(connection.execute(_of_imports(), {"ids": some}).all())
         if sellers := statements.served(connection, some):
             query = select(products.c.id, products.c.archived).where(products.c.id.in_(sellers))
             found |= dict(connection.execute(query).all())
     return found
 
 
-def _holds_any() -> ColumnElement[bool]:
-    return select(holdings.c.record_id).where(holdings.c.import_id == imports.c.id).exists()
-
-
 def of_notes(connection: Connection, note_keys: Collection[str]) -> list[str]:
     held = _tags(select(records.c.id).where(records.c.note_key.in_(note_keys), is_live(records.c.id)))
-    return list(_products(connection, select(held.c.tag)))
+    return list(connection.scalars(_products(select(held.c.tag)).distinct()))
 
 
 def of_tags(connection: Connection, tags: Collection[str]) -> set[str]:
-    return set(connection.scalars(select(product_tags.c.product_id).where(product_tags.c.tag.in_(tags))))
+    return set(connection.scalars(_OF_TAGS, {"tags": list(tags)}))
 
 
 def _unmatched(held: Select[int]) -> Subquery:
@@ -74,10 +81,15 @@ def _unmatched(held: Select[int]) -> Subquery:
     return except_(held, matched).subquery()
 
 
+@cache
+def _count_unmatched() -> Select[int]:
+    held = select(holdings.c.record_id).join(imports).where(imports.c.id == bindparam("id"), ~IS_STATEMENT)
+    return select(func.count()).select_from(_unmatched(held))
+
+
 def count_unmatched(connection: Connection, import_id: int) -> int:
     """The import's records that serve no product. What a statement has of none is in the results."""
-    unmatched = _unmatched(select(holdings.c.record_id).join(imports).where(imports.c.id == import_id, ~IS_STATEMENT))
-    return connection.execute(select(func.count()).select_from(unmatched)).scalar_one()
+    return connection.execute(_count_unmatched(), {"id": import_id}).scalar_one()
 
 
 def files_with_unmatched(connection: Connection) -> list[int]:

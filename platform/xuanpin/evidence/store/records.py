@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from sqlalchemy import (
@@ -10,43 +11,48 @@ from sqlalchemy import (
     Connection,
     Row,
     ScalarSelect,
+    Select,
+    Text,
     bindparam,
     delete,
     exists,
     func,
+    literal_column,
     select,
     union_all,
 )
 
 from xuanpin.evidence.tables import LIVE, file_tags, files, holdings, imports, record_tags, records
 from xuanpin.infra.batches import BATCH
-from xuanpin.infra.database import upsert
+from xuanpin.infra.database import unless_there
 from xuanpin.products.tables import product_tags
 from xuanpin_contracts.evidence import EvidenceKind
 
-Stored = Row[str, str, datetime, str]
-"""A record's body, origin, time and scope."""
+Stored = Row[str, str, datetime, str, EvidenceKind]
+"""A record's body, origin, time, scope and kind."""
+
+_IDS = select(records.c.key, records.c.id).where(records.c.key.in_(bindparam("keys", expanding=True)))
 
 
 def add(connection: Connection, rows: Sequence[Mapping[str, Any]]) -> dict[str, int]:
     """Stores the rows whose key is new, and gives the id of every key."""
     if rows:
-        connection.execute(upsert(connection, records).on_conflict_do_nothing(), rows)
+        connection.execute(unless_there(connection, records), rows)
     return ids_of(connection, [row["key"] for row in rows])
 
 
 def ids_of(connection: Connection, keys: Collection[str]) -> dict[str, int]:
-    return dict(connection.execute(select(records.c.key, records.c.id).where(records.c.key.in_(keys))).all())
+    return dict(connection.execute(_IDS, {"keys": list(keys)}).all()) if keys else {}
 
 
 def tag(connection: Connection, kind: EvidenceKind, pairs: Iterable[tuple[str, int]]) -> None:
     if rows := [{"tag": name, "kind": kind, "record_id": record_id} for name, record_id in sorted(set(pairs))]:
-        connection.execute(upsert(connection, record_tags).on_conflict_do_nothing(), rows)
+        connection.execute(unless_there(connection, record_tags), rows)
 
 
 def hold(connection: Connection, import_id: int, record_ids: Iterable[int]) -> None:
     rows = [{"import_id": import_id, "record_id": record_id} for record_id in sorted(record_ids)]
-    connection.execute(upsert(connection, holdings).on_conflict_do_nothing(), rows)
+    connection.execute(unless_there(connection, holdings), rows)
 
 
 def discard_some(connection: Connection, import_id: int) -> bool:
@@ -85,37 +91,41 @@ def origin_of(record_id: ColumnElement[int]) -> ScalarSelect[str]:
     )
 
 
-def reached(kind: object, *whose: ColumnElement[bool]) -> CompoundSelect[str, int, str]:
+def reached(kinds: Sequence[EvidenceKind], *whose: ColumnElement[bool]) -> CompoundSelect[str, int, str]:
     """Product, record and scope, wherever a record's own tag or its file's is one of these tags of products."""
+    wanted = [literal_column(f"'{kind}'", Text) for kind in kinds]
     by_content = (
         select(product_tags.c.product_id, record_tags.c.record_id, product_tags.c.scope)
         .join_from(product_tags, record_tags, product_tags.c.tag == record_tags.c.tag)
-        .where(*whose, record_tags.c.kind == kind, is_live(record_tags.c.record_id))
+        .where(*whose, record_tags.c.kind.in_(wanted), is_live(record_tags.c.record_id))
     )
     by_owner = (
         select(product_tags.c.product_id, holdings.c.record_id, product_tags.c.scope)
         .join_from(product_tags, file_tags, product_tags.c.tag == file_tags.c.tag)
         .join(imports, imports.c.file_id == file_tags.c.file_id)
         .join(holdings, holdings.c.import_id == imports.c.id)
-        .where(*whose, imports.c.kind == kind, LIVE)
+        .where(*whose, imports.c.kind.in_(wanted), LIVE)
     )
     return union_all(by_content, by_owner)
 
 
-_REACHED = reached(bindparam("kind"), product_tags.c.product_id == bindparam("product_id")).subquery()
-# "product" sorts after "group", so a record that reaches a product both ways is its own.
-_SERVING = (
-    select(_REACHED.c.record_id, func.max(_REACHED.c.scope).label("scope")).group_by(_REACHED.c.record_id).subquery()
-)
 _STORED = select(records.c.body, origin_of(records.c.id).label("origin"), records.c.observed_at).order_by(
     records.c.observed_at, records.c.id
 )
-_OF_PRODUCT = _STORED.add_columns(_SERVING.c.scope).join_from(_SERVING, records, records.c.id == _SERVING.c.record_id)
 
 
-def of_product(connection: Connection, product_id: str, kind: EvidenceKind) -> Sequence[Stored]:
+@cache
+def _of_product(*kinds: EvidenceKind) -> Select[str, str, datetime, str, EvidenceKind]:
+    found = reached(kinds, product_tags.c.product_id == bindparam("product_id")).subquery()
+    # "product" sorts after "group", so a record that reaches a product both ways is its own.
+    serving = select(found.c.record_id, func.max(found.c.scope).label("scope")).group_by(found.c.record_id).subquery()
+    query = _STORED.add_columns(serving.c.scope, records.c.kind)
+    return query.join_from(serving, records, records.c.id == serving.c.record_id)
+
+
+def of_product(connection: Connection, product_id: str, *kinds: EvidenceKind) -> Sequence[Stored]:
     """Its own records and those of its kind, oldest first."""
-    return connection.execute(_OF_PRODUCT, {"product_id": product_id, "kind": kind}).all()
+    return connection.execute(_of_product(*kinds), {"product_id": product_id}).all()
 
 
 def of_kind(connection: Connection, kind: EvidenceKind) -> Sequence[Row[str, str, datetime]]:
