@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from pydantic import Field, SecretStr, TypeAdapter
+from sqlalchemy import Connection
 
+from xuanpin.alerts.store import tried_channels
 from xuanpin.infra.digest import digest
 from xuanpin.infra.private_files import PrivateFile
 from xuanpin.infra.settings import Settings
 from xuanpin_contracts.base import Contract
+from xuanpin_contracts.errors import StoreFailed
 
 Kind = Literal["feishu", "dingtalk", "wecom", "webhook", "apprise"]
 
@@ -66,12 +69,26 @@ BOTS = PrivateFile("channels.json", TypeAdapter(dict[str, Bot]))
 
 
 def channels(settings: Settings) -> dict[str, Channel]:
+    """Those that can be sent on. A damaged file of bots holds up no other."""
     bots = {
         kind: Channel(kind, kind, SecretStr(bot.url), SecretStr(bot.secret) if bot.secret else None, bot.keyword)
-        for bot in BOTS.read(settings.home).values()
+        for bot in (_bots(settings) or {}).values()
         if (kind := bot.kind)
     }
     return bots | in_settings(settings)
+
+
+def recipients(connection: Connection, settings: Settings) -> list[str]:
+    """The channels that a new alert is queued for. A bot whose address is lost gets it once it is set up again."""
+    lost = [] if _bots(settings) is not None else [name for name in tried_channels(connection) if name in BOT_ADDRESSES]
+    return list(dict.fromkeys([*channels(settings), *lost]))
+
+
+def _bots(settings: Settings) -> dict[str, Bot] | None:
+    try:
+        return BOTS.read(settings.home)
+    except StoreFailed:
+        return None
 
 
 def in_settings(settings: Settings) -> dict[str, Channel]:

@@ -6,7 +6,7 @@ from sqlalchemy import Connection
 
 from xuanpin.alerts import store as alerts
 from xuanpin.alerts import wording
-from xuanpin.alerts.channels import channels
+from xuanpin.alerts.channels import recipients
 from xuanpin.alerts.message import Event
 from xuanpin.crises import store as crises
 from xuanpin.infra.context import AppContext
@@ -17,14 +17,14 @@ from xuanpin_contracts.report import Report
 
 def on_new_version(connection: Connection, settings: Settings, previous: Report | None, report: Report) -> None:
     """Called in the transaction that stores `report`."""
-    if (event := crisis_event(previous, report)) and (names := channels(settings)):
+    if (event := crisis_event(previous, report)) and (names := recipients(connection, settings)):
         alerts.add(connection, wording.crisis_message(settings, event, previous, report), names)
 
 
 def queue_stuck(ctx: AppContext, product_id: str) -> None:
     """One message for each crisis whose reassessment keeps failing, lest silence be taken for calm."""
     with ctx.database.write() as connection:
-        if (crisis := crises.find_open(connection, product_id)) and (names := channels(ctx.settings)):
+        if (crisis := crises.find_open(connection, product_id)) and (names := recipients(connection, ctx.settings)):
             alerts.add(connection, wording.stuck_message(ctx.settings, crisis.id, product_id), names)
 
 

@@ -29,6 +29,7 @@ class ChannelState(Contract):
 
 
 def channel_states(ctx: AppContext) -> list[ChannelState]:
+    BOTS.read(ctx.settings.home)  # Sending passes over a damaged file, so it is told here.
     with ctx.database.read() as connection:
         waiting = alerts.waiting(connection)
         lines = {name: alerts.line(connection, name) for name in channels(ctx.settings)}

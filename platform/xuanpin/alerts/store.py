@@ -91,6 +91,10 @@ def prune(connection: Connection, before: datetime) -> None:
     connection.execute(delete(alerts).where(alerts.c.queued_at < before))
 
 
+def tried_channels(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(alert_channels.c.name)))
+
+
 def line(connection: Connection, channel: str) -> Line:
     body = connection.scalar(select(alert_channels.c.body).where(alert_channels.c.name == channel))
     return Line.model_validate_json(body) if body else Line()

@@ -22,7 +22,7 @@ from xuanpin.api.routing import (
 )
 from xuanpin.evidence.labels import product_notes
 from xuanpin.infra.digest import digest
-from xuanpin.products.service import ProductEntry, get_entry, list_entries, set_archived, set_watched
+from xuanpin.products.service import ProductEntry, get_entry, list_entries
 from xuanpin.reports import edits, hazards
 from xuanpin.reports.sheet import candidates_sheet
 from xuanpin_contracts.base import Contract
@@ -93,17 +93,10 @@ def edit_product(
     product_id: ProductId,
     change: Annotated[ProductChange, Body(examples=[{"sheet": {"cost": "12.5元", "weight_g": 350}}])],
 ) -> ProductEntry:
-    """Changes what is given. When the answer comes, the latest report has the new figures."""
+    """Changes all that is given, or none of it. When the answer comes, the latest report has the new figures."""
     ctx = context_of(request)
-    if change.sheet:
-        cells, was = (
-            {column: as_typed(cell) for column, cell in given.items()} for given in (change.sheet, change.was)
-        )
-        edits.edit_product(ctx, product_id, cells, was)
-    if change.watched is not None:
-        set_watched(ctx, product_id, change.watched)
-    if change.archived is not None:
-        set_archived(ctx, product_id, change.archived)
+    cells, was = ({column: as_typed(cell) for column, cell in given.items()} for given in (change.sheet, change.was))
+    edits.change_product(ctx, product_id, cells, was, watched=change.watched, archived=change.archived)
     return get_entry(ctx, product_id)
 
 

@@ -50,8 +50,12 @@ class Terminal:
     @cached_property
     def ctx(self) -> "AppContext":
         from xuanpin.infra.context import AppContext
+        from xuanpin.products.rules import notice_new_rules
 
-        return AppContext(self.settings)
+        ctx = AppContext(self.settings)
+        with suppress(StoreFailed):  # A shop that cannot be written to can still be read.
+            notice_new_rules(ctx)
+        return ctx
 
     @cached_property
     def words(self) -> Words:
@@ -118,9 +122,9 @@ class Terminal:
         """One brief try at what this command queued, since no server may be running. A failure is only a warning."""
         if "ctx" not in vars(self):
             return
-        from xuanpin.alerts.channels import channels
+        from xuanpin.alerts.channels import BOTS, channels
 
-        if not channels(self.ctx.settings):
+        if not (channels(self.ctx.settings) or (self.settings.home / BOTS.name).exists()):
             return
         from xuanpin.alerts.service import channel_states, send_waiting
 

@@ -15,7 +15,7 @@ from xuanpin_contracts.crisis import Usage
 from xuanpin_contracts.errors import StoreFailed
 from xuanpin_contracts.model import ChatModel
 from xuanpin_contracts.money import ExchangeRates
-from xuanpin_pipelines.profit.terms import Terms, load_terms
+from xuanpin_pipelines.profit.terms import Terms, card_files, load_terms
 
 RATES_KEY = "exchange rates"
 RATES_MEMORY_SECONDS = 30
@@ -58,7 +58,8 @@ class AppContext:
     def edited_files(self) -> set[tuple[Path, int]]:
         """The seller's own files of terms, each with the time of its last change."""
         home = self.settings.home
-        return {(path, path.stat().st_mtime_ns) for pattern in ("*.toml", "*/*.toml") for path in home.glob(pattern)}
+        paths = (*home.glob("*.toml"), *card_files(home).values())
+        return {(path, path.stat().st_mtime_ns) for path in paths if path.exists()}
 
     def last_rates_fetch(self, *, read_again: bool = False) -> Attempt | None:
         """Remembered for a little while, so that a run does not query it for each product."""

@@ -35,7 +35,7 @@ class PrivateFile(Generic[T]):
             return self.form.validate_json((home / self.name).read_bytes())
         except FileNotFoundError:
             return {}
-        except ValidationError:  # Its message would quote the file.
+        except (OSError, ValidationError):  # The latter's message would quote the file.
             raise StoreFailed("error.damaged_private_file", path=home / self.name) from None
 
     @contextmanager

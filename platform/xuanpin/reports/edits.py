@@ -29,12 +29,28 @@ WHILE_YOU_WAIT = 20
 def edit_product(
     ctx: AppContext, product_id: str, cells: Mapping[str, str], shown: Mapping[str, str] | None = None
 ) -> Report:
-    """`cells` are typed as in the candidates sheet; a blank one clears its figure.
+    return change_product(ctx, product_id, cells, shown) or current_report(ctx, product_id)
+
+
+def change_product(
+    ctx: AppContext,
+    product_id: str,
+    cells: Mapping[str, str],
+    shown: Mapping[str, str] | None = None,
+    *,
+    watched: bool | None = None,
+    archived: bool | None = None,
+) -> Report | None:
+    """`cells` are typed as in the candidates sheet; a blank one clears its figure. Without any, no report is made.
 
     `shown` is those cells as the editor saw them. If someone else has changed one of the same cells since, nothing is
     stored, and the error gives both values.
     """
-    ctx.terms()  # A mistake in a rate card is told before anything changes.
+    if cells:
+        ctx.terms()  # A mistake in a rate card is told before anything changes.
+    flags: dict[str, object] = {} if watched is None else {"watched": watched}
+    if archived is not None:
+        flags["standing"] = "archived" if archived else "active"
     with ctx.database.write() as connection:
         take_turns(connection, "evidence")
         stored = products.get(connection, product_id, lock=True).sheet
@@ -42,8 +58,8 @@ def edit_product(
         if edited.product_id != product_id:
             raise BadInput("error.id_is_fixed")
         _refuse_clashes(stored, edited, shown or {})
-        history.record(connection, "edit", lists.revise(connection, {product_id: dict(edited)}))
-    return current_report(ctx, product_id)
+        history.record(connection, "edit", lists.revise(connection, {product_id: dict(edited) | flags}))
+    return current_report(ctx, product_id) if cells else None
 
 
 def _refuse_clashes(stored: Candidate, edited: Candidate, shown: Mapping[str, str]) -> None:

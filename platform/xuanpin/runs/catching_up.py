@@ -10,6 +10,7 @@ from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
 from xuanpin.infra.failures import explain
 from xuanpin.products import store as products
+from xuanpin.products.rules import notice_new_rules, rules_digest
 from xuanpin.reports import store as reports
 from xuanpin.reports.update import update_report
 from xuanpin.runs.execution import Checkpoint
@@ -30,14 +31,12 @@ class CatchUp:
         self._ctx, self._checkpoint = ctx, checkpoint
         self._detected: set[reports.Outdated] = set()
         self._failed_at: dict[str, float] = {}
-        self._edited = ctx.edited_files()
+        self._rules = ""
 
     def __call__(self) -> None:
-        if (edited := self._ctx.edited_files()) != self._edited:  # A rate card is edited in no transaction.
-            with self._ctx.database.write() as connection:
-                take_turns(connection, "evidence")
-                products.mark_outdated(connection, products.EVERY)
-            self._edited = edited
+        if (rules := rules_digest(self._ctx)) != self._rules:  # Once, or workers that differ would never rest.
+            notice_new_rules(self._ctx, as_worker=True)
+            self._rules = rules
         while waiting := self._waiting():
             self._ctx.terms()  # A mistake in a rate card is told once, not once a product.
             random.shuffle(waiting)  # So that two workers seldom take the same product.

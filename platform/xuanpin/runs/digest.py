@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from xuanpin.alerts import store as alerts
 from xuanpin.alerts import wording
-from xuanpin.alerts.channels import channels
+from xuanpin.alerts.channels import recipients
 from xuanpin.alerts.outbox import crisis_event
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.settings import Settings
@@ -18,9 +18,8 @@ from xuanpin.runs.store import digested, runs
 def queue_digest(ctx: AppContext, run: runs.Run) -> None:
     """One message for the run, however often it is called, and none if nothing has changed."""
     assert run.schedule
-    names = channels(ctx.settings)
     with ctx.database.read() as connection:
-        versions = digested.changed(connection)
+        names, versions = recipients(connection, ctx.settings), digested.changed(connection)
         news = _news(connection, ctx.settings, run, versions) if names else None
     with ctx.database.write() as connection:
         digested.advance(connection, versions)

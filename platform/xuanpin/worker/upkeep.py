@@ -4,6 +4,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from xuanpin.alerts import delivery
+from xuanpin.alerts.channels import BOTS
 from xuanpin.crises.detection import detect_calm
 from xuanpin.evidence.polling import due_polls
 from xuanpin.infra import queue as queues
@@ -43,6 +44,7 @@ def queue_reassessments(ctx: AppContext) -> bool:
 
 def queue_deliveries(ctx: AppContext) -> None:
     ensure(ctx, [Job("deliver", due.channel, due.key) for due in delivery.due(ctx)])
+    BOTS.read(ctx.settings.home)  # Sending passes over a damaged file, so it is logged here.
 
 
 def queue_polls(ctx: AppContext) -> None:

@@ -22,3 +22,15 @@ def test_the_ranking_is_searched_and_filtered_and_an_overtaken_edit_refused(clie
     for query in ("q=felt", "verdict=reject", "limit=1&cursor=2"):
         page = client.get(f"/v1/ranking?{query}").json()
         assert ([(row["product_id"], row["rank"]) for row in page["items"]], page["next"]) == ([("MAT-1", 2)], None)
+
+
+def test_a_change_of_figures_and_standing_is_one_item_and_is_refused_as_a_whole(client, stocked):
+    address, flags = "/v1/products/CUP-1", {"watched": True, "archived": True}
+    first = client.get(address).json()
+    assert client.patch(address, json={"sheet": {"cost": "cheap"}, **flags}).status_code == 422
+    assert client.get(address).json() == first
+    client.patch(address, json={"sheet": {"cost": 12}, **flags}).raise_for_status()
+    item = client.get("/v1/history").json()["items"][0]
+    assert {change["field"] for change in item["changes"]} == {"cost", "watched", "standing"}
+    client.post(f"/v1/history/{item['id']}/undo").raise_for_status()
+    assert client.get(address).json() == first

@@ -2,14 +2,17 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
 
 from sales_cases import order_row, sell
-from shops import CUP, MAT, give, give_rivals, note_rows
+from shops import CUP, MAT, cli_json, give, give_rivals, note_rows
 from xuanpin.evidence.past import read_history
+from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
+from xuanpin.infra.workers import beat
 from xuanpin.products import store as products
 from xuanpin.products.service import set_archived
 from xuanpin.products.terms import copy_terms
@@ -102,10 +105,40 @@ def test_the_worker_and_an_import_never_wait_for_each_other(postgres, monkeypatc
 def test_a_rate_card_that_is_edited_under_a_worker_reaches_the_reports(shop):
     give(shop, "sheet.csv", [CUP])
     before, worker = current_report(shop, "CUP-1"), CatchUp(shop, lambda: None)
+    worker()
     card = copy_terms(shop.settings.home, before.profit.card)
     card.write_text(card.read_text("utf-8") + '\n[[fees]]\nname = "storage"\nrate = 0.01\n', "utf-8")
     worker()
     assert get_report(shop, "CUP-1").markets != before.markets
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("edited", ["cards/shopee-th.toml", "cards/MINE.TOML", "xuanpin.toml"])
+@pytest.mark.parametrize("noticed_by", ["command", "worker"])
+def test_a_card_or_a_rule_that_is_edited_while_nothing_runs_is_noticed(shop, edited, noticed_by):
+    give(shop, "sheet.csv", [CUP])
+    before, card = current_report(shop, "CUP-1"), copy_terms(shop.settings.home, "shopee-th")
+    CatchUp(shop, lambda: None)()
+    assert not cli_json("show", "CUP-1")["outdated"]
+    dearer = card.read_text("utf-8") + '\n[[fees]]\nname = "storage"\nrate = 0.01\n'
+    (shop.settings.home / edited).write_text(dearer if "/" in edited else "ad_rate = 0.3", "utf-8")
+    if noticed_by == "command":
+        assert cli_json("show", "CUP-1")["outdated"]
+    else:
+        with closing(AppContext.open()) as restarted:
+            CatchUp(restarted, lambda: None)()
+        assert get_report(shop, "CUP-1").markets != before.markets
+        assert not cli_json("show", "CUP-1")["outdated"]
+
+
+@pytest.mark.slow
+def test_a_command_with_settings_of_its_own_outdates_nothing_under_a_worker(shop, monkeypatch):
+    give(shop, "sheet.csv", [CUP])
+    current_report(shop, "CUP-1")
+    CatchUp(shop, lambda: None)()
+    beat(shop, "a worker")
+    monkeypatch.setenv("XUANPIN_AD_RATE", "0.3")
+    assert not cli_json("show", "CUP-1")["outdated"]
 
 
 def test_a_statement_is_in_its_products_history_and_undoing_its_removal_makes_the_report_again(shop):

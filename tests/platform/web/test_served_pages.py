@@ -204,7 +204,11 @@ def test_pasted_asins_are_all_checked_before_any_is_added_and_their_run_can_be_c
     assert texts(refused, "textarea")[0].endswith("teapot")
     run = seller.post("/data/asins", data={"asins": pasted})
     assert texts(run, "[data-live] [role=status]") == ["0 of 3 done"]
-    assert texts(seller.post(f"{run.url}/cancel"), ".tag") == ["Cancelled"]
+    cancelled = seller.post(f"{run.url}/cancel")
+    assert texts(cancelled, ".tag") == ["Cancelled"]
+    assert texts(cancelled, ".banner") == [
+        "Cancelled. Products left out of this run: 3. The reports that were made are kept."
+    ]
 
 
 @pytest.mark.parametrize("kind", ["xlsx", "csv"])
@@ -225,6 +229,14 @@ def test_schedules_take_presets_and_never_take_or_show_a_folder(shop, seller, tm
     assert seller.post("/schedules", data={"name": "x", "days": "daily", "time": "25:00"}).status_code == 400
     seller.post("/schedules/remove", data={"name": "inbox"})
     assert [(s.name, s.cron, s.path) for s in list_schedules(shop)] == [("早", "7 9 * * 1-5", None)]
+
+
+def test_a_schedule_ticks_in_its_own_zone_and_its_next_tick_is_shown_in_the_shops(shop, seller):
+    typed = {"name": "早", "days": "daily", "time": "09:07"}
+    assert seller.post("/schedules", data=typed | {"timezone": "Bangkok"}).status_code == 400
+    (line,) = texts(seller.post("/schedules", data=typed | {"timezone": "Asia/Bangkok"}), "main li small")
+    assert "09:07 (Asia/Bangkok)" in line and line.endswith("10:07 (Asia/Shanghai)")
+    assert [f"{schedule.next_at.astimezone(UTC):%H:%M}" for schedule in list_schedules(shop)] == ["02:07"]
 
 
 def test_errors_are_pages(shop, seller):

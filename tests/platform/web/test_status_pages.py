@@ -12,14 +12,17 @@ from selectolax.lexbor import LexborHTMLParser
 from starlette.testclient import TestClient
 
 from alert_cases import message, queue, titles
-from receivers import SECRET, TOKEN, DingTalk, Feishu, WeCom
+from receivers import SECRET, TOKEN, DingTalk, Endpoint, Feishu, WeCom
 from shops import CUP, cli, cli_json, give
 from xuanpin.alerts.channels import channels
 from xuanpin.alerts.service import record, send_waiting
+from xuanpin.crises.service import report_crisis
+from xuanpin.infra.context import AppContext
 from xuanpin.infra.keys import add_key, api_key, list_keys
 from xuanpin.infra.settings import load_settings
 from xuanpin.infra.standby import on_standby, set_standby
 from xuanpin.ops.backup import back_up
+from xuanpin.reports.update import publish_stop
 from xuanpin.runs.schedules import list_schedules
 from xuanpin_pipelines.connectors.wire import Wire
 
@@ -77,6 +80,27 @@ def test_a_bot_is_set_up_tested_used_and_removed_and_its_secrets_stay_in_one_fil
     assert os.name == "nt" or holder.stat().st_mode & 0o077 == 0
     submit(seller, saved, "/status/alerts/remove")
     assert channels(shop.settings) == {} and TOKEN not in holder.read_text()
+
+
+def test_a_damaged_file_of_bots_holds_up_no_stop_and_no_other_channel():
+    with closing(Endpoint()) as endpoint, closing(AppContext.open(**endpoint.settings)) as shop:
+        give(shop, "sheet.csv", [CUP])
+        (shop.settings.home / "channels.json").write_text("[")
+        report_crisis(shop, "CUP-1", hazards=["fire"])
+        assert publish_stop(shop, "CUP-1") and send_waiting(shop) == {"webhook": None}
+    assert [request.json["data"]["verdict"] for request in endpoint.requests] == ["stop"]
+
+
+def test_a_damaged_file_of_bots_loses_none_of_their_alerts(shop, seller, bot):
+    give(shop, "sheet.csv", [CUP])
+    seller.post("/status/alerts", data={"url": bot.address}).raise_for_status()
+    (damaged := shop.settings.home / "channels.json").write_text('{"wecom": {"url": ')
+    report_crisis(shop, "CUP-1", hazards=["fire"])
+    assert publish_stop(shop, "CUP-1") and send_waiting(shop) == {}
+    assert all("channels.json" in cli(*command).output for command in (["alerts"], ["doctor"], ["show", "CUP-1"]))
+    damaged.unlink()
+    seller.post("/status/alerts", data={"url": bot.address}).raise_for_status()
+    assert send_waiting(shop) == {"wecom": None} and "CUP-1" in bot.texts[-1]
 
 
 @pytest.mark.parametrize("bot", [Feishu], indirect=True)
