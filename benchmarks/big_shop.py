@@ -15,7 +15,7 @@ from xuanpin.infra.context import AppContext
 from xuanpin.products.tables import products
 from xuanpin.reports.saving import save
 from xuanpin.reports.service import ranking_file
-from xuanpin.reports.tables import ranking, reports
+from xuanpin.reports.tables import latest, ranking, reports
 from xuanpin.reports.update import take_snapshot
 from xuanpin_contracts.evidence import TrendPoint
 from xuanpin_contracts.report import RankingRow
@@ -87,7 +87,7 @@ def _copy(row, key, new_id):
 
 def stock_reported(home, samples, count, versions):
     live_through(home, samples, versions)
-    multiply(home, samples, range(samples, count), reports)
+    multiply(home, samples, range(samples, count), reports, latest)
 
 
 def write_workbook(home):

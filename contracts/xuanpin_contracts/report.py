@@ -61,10 +61,8 @@ class Report(Contract):
     prospect: Prospect | None = None
     target_margin: float | None = Field(None, description="The margin that `max_cost` still earns")
     listing: Listing | None = None
-    trends: tuple[Trend, ...] = ()
     sentiment: Sentiment | None = None
     profit: Profit | None = None
-    markets: tuple[Profit, ...] = ()
     gates: tuple[Gate, ...] = ()
     competition: tuple[Competition, ...] = ()
     expected_units: ExpectedUnits | None = Field(None, description="What a newcomer might sell in the best market")
@@ -82,6 +80,9 @@ class Report(Contract):
     supplier_questions: tuple[str, ...] = Field((), description="A model's, written with its narrative")
     usage: Usage = Usage()
     reassessment: Reassessment | None = None
+    # The bulk comes last, where it can be added to the rest as it was stored.
+    markets: tuple[Profit, ...] = ()
+    trends: tuple[Trend, ...] = ()
 
     @property
     def negative_ratio(self) -> float | None:

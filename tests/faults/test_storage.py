@@ -124,7 +124,6 @@ def test_a_damaged_page_is_named_and_a_backup_mends_it(database):
 @pytest.mark.parametrize(
     ("change", "command"),
     [
-        ("xp_reports SET compressed_body = substr(compressed_body, 1, 99) WHERE product_id", "show"),
         ("xp_products SET body = substr(body, 1, 20) WHERE id", "report"),
         ("xp_products SET body = CAST(x'7bfffe' AS TEXT) WHERE id", "report"),
     ],
@@ -137,6 +136,9 @@ def test_a_damaged_record_is_named_and_spares_the_other_products(database, chang
 
 def test_a_server_names_damage_and_goes_on(database):
     run_sql(database, "UPDATE xp_reports SET compressed_body = x'789c00' WHERE product_id = 'CUP-1'")
+    assert cli_json("show", "CUP-1")["version"] == 1
+    run_sql(database, "DELETE FROM xp_latest_reports WHERE product_id = 'CUP-1'")
+    assert_refused(("show", "CUP-1"), "damaged")
     with Server() as server:
         damaged, sound = (server.call("GET", f"/v1/products/{name}/reports/latest") for name in ("CUP-1", "MAT-1"))
     assert damaged.is_server_error

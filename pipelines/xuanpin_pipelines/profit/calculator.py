@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_FLOOR, ROUND_HALF_UP, Decimal
 from functools import cached_property
 from typing import NamedTuple
 
@@ -82,7 +82,11 @@ class Statement(NamedTuple):
 
     @property
     def margin(self) -> float:
-        return float(self.net_profit / self.price)
+        return self.share(self.net_profit)
+
+    def share(self, amount: Decimal) -> float:
+        """Of the price, rounded down so that it never passes a target. Further places only fill the database."""
+        return float((amount / self.price).scaleb(6).to_integral_value(ROUND_FLOOR).scaleb(-6))
 
     def over(self, margin: Decimal) -> Decimal:
         """The profit beyond this margin."""

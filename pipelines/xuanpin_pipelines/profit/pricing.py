@@ -48,7 +48,7 @@ def price_plan(plan: Plan, inputs: Inputs) -> Profit:
         ),
         payout=money(statement.payout),
         max_cost=_max_cost(money(round_to(room_for_goods, card.unit, ROUND_FLOOR)), inputs),
-        max_cost_share=float(room_for_goods / order.price),
+        max_cost_share=statement.share(room_for_goods),
         risk_level=_risk_level(
             statement.margin, inputs.policy.target_margin, proven=plan.price.sells and not plan.assumed
         ),
@@ -68,7 +68,7 @@ def price_plan(plan: Plan, inputs: Inputs) -> Profit:
         "net_profit": money(net),
         "net_profit_cny": Money(amount=round_to(net / per_cny, CENT), currency="CNY"),
         "net_profit_margin": statement.margin,
-        "margin_before_reserve": float((net + statement.reserve) / order.price),
+        "margin_before_reserve": statement.share(net + statement.reserve),
         "break_even_price": limit(break_even),
         "break_even_shelf_price": shelf(break_even) if break_even else None,
         "suggested": point(_suggested_price(plan, on_target, target)),

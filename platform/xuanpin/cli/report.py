@@ -141,19 +141,19 @@ def analyse_and_rank(term: Terminal, ids: Sequence[str], problems: Problems) -> 
 def _what_if(
     term: Terminal, ids: Sequence[str], until: datetime | None, cards: Sequence[str], problems: Problems
 ) -> Ranked:
-    from xuanpin.reports.packing import pack, unpack
+    from xuanpin.reports.packing import Document, pack, unpack
     from xuanpin.reports.update import what_if
     from xuanpin_contracts.evidence import fold
     from xuanpin_pipelines.report.ranking import rank_key, ranking_row
 
     def imagine(product_id: str) -> tuple[RankingRow, bytes]:
         report = what_if(term.ctx, product_id, as_of=until, cards=cards)
-        return ranking_row(report), pack(report.model_dump_json().encode())
+        return ranking_row(report), pack(Document.of(report))
 
     done = running.run(term, ids, imagine, problems)
     excluded = set(map(fold, term.settings.excluded_brands))
     rows = sorted((row for row, _ in done.values() if fold(row.brand or "") not in excluded), key=rank_key)
-    return rows, lambda: (Report.model_validate_json(unpack(done[row.product_id][1])) for row in rows)
+    return rows, lambda: (unpack(done[row.product_id][1]).report() for row in rows)
 
 
 def _end_of_day(text: str, timezone: str) -> datetime:

@@ -123,8 +123,8 @@ def _database(ctx: AppContext) -> Iterator[Result]:
 
 
 def _reports(ctx: AppContext, mend: bool) -> Iterator[Result]:
-    for product_id, number, is_latest in list(damaged_reports(ctx)):
-        if not is_latest:
+    for product_id, number, mendable in list(damaged_reports(ctx)):
+        if not mendable:
             yield _result("warning", "damaged_version", product_id, version=number)
         elif mend:
             mend_report(ctx, product_id)

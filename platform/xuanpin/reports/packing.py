@@ -1,36 +1,88 @@
-"""A report's JSON as it is stored: compressed against the version before, which says nearly the same."""
+"""A report as it is stored: its JSON in three parts, packed whole or as a difference, under a checksum."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterable
+from functools import reduce
+from operator import xor
+from typing import NamedTuple, Self
 
-from zstandard import DICT_TYPE_RAWCONTENT, ZstdCompressionDict, ZstdCompressor, ZstdDecompressor
+from zstandard import ZstdError, compress, decompress
 
-CHAIN = 32
-"""One version in so many stands alone. That bounds the cost of a reading, and what one damaged row takes with it."""
-_LEVEL = 9
-_ZLIB = b"\x78"
-"""How a version of format 1 starts. Each of those stands alone."""
+from xuanpin import __version__
+from xuanpin.reports.differences import applied, difference
+from xuanpin_contracts.report import Report
 
+UNREADABLE = (zlib.error, ZstdError, TypeError, ValueError)
+"""What unpacking and parsing a damaged value may raise."""
 
-def chain_start(version: int) -> int:
-    return version - (version - 1) % CHAIN
-
-
-def pack(body: bytes, before: bytes = b"") -> bytes:
-    return ZstdCompressor(_LEVEL, _dictionary(before), write_checksum=True).compress(body)
-
-
-def unpack(packed: bytes, before: bytes = b"") -> bytes:
-    """A version that stands alone takes no notice of `before`."""
-    if packed[:1] == _ZLIB:
-        return zlib.decompress(packed)
-    return ZstdDecompressor(_dictionary(before)).decompress(packed)
+_WHOLE, _DIFFERENCE, _FORMAT_1 = b"W", b"D", b"\x78"
+"""How a packed value starts. One of format 1 is the plain JSON under zlib."""
+BULK = ("markets", "trends")
 
 
-def unpack_last(chain: Sequence[bytes]) -> bytes:
-    *earlier, last = chain
-    return unpack(last, unpack_last(earlier) if earlier and last[:1] != _ZLIB else b"")
+class Document(NamedTuple):
+    """Markets and trends are nine tenths of a report and hold no words, so most readers need not parse them."""
+
+    head: bytes
+    markets: bytes = b""
+    trends: bytes = b""
+    release: bytes = b""
+
+    @classmethod
+    def of(cls, report: Report) -> Self:
+        markets, trends = (b"," + _json(report, include={name})[1:-1] for name in BULK)
+        return cls(b"", markets, trends, __version__.encode()).with_head_of(report)
+
+    def with_head_of(self, report: Report) -> Self:
+        return self._replace(head=_json(report, exclude={*BULK}))
+
+    def report(self, *, markets: bool = True, trends: bool = True) -> Report:
+        """A part that is not wanted may be left empty."""
+        bulk = (self.markets if markets else b"") + (self.trends if trends else b"")
+        return Report.model_validate_json(self.head[:-1] + bulk + b"}")
+
+    @property
+    def is_current(self) -> bool:
+        """What an earlier release stored may lack the fields that were added since."""
+        return self.release == __version__.encode()
 
 
-def _dictionary(body: bytes) -> ZstdCompressionDict:
-    return ZstdCompressionDict(body, DICT_TYPE_RAWCONTENT)
+def _json(report: Report, include: set[str] | None = None, exclude: set[str] | None = None) -> bytes:
+    return report.__pydantic_serializer__.to_json(report, include=include, exclude=exclude)
+
+
+def pack(document: Document, earlier: Document | None = None) -> bytes:
+    text = b"\n".join(document)
+    packed = _DIFFERENCE + difference(text, b"\n".join(earlier)) if earlier else _WHOLE + compress(text, 1)
+    return packed + _checksum(packed)
+
+
+def stands_alone(packed: bytes) -> bool:
+    return not packed.startswith(_DIFFERENCE)
+
+
+def unpack(packed: bytes, earlier: Document | None = None) -> Document:
+    if packed.startswith(_FORMAT_1):
+        return Document(zlib.decompress(packed))
+    if not is_sound(packed):
+        raise ZstdError("the checksum is wrong")
+    content = packed[1:-4]
+    text = decompress(content) if stands_alone(packed) else applied(content, b"\n".join(earlier or ()))
+    return Document(*text.split(b"\n"))
+
+
+def is_sound(packed: bytes) -> bool:
+    try:
+        return bool(unpack(packed)) if packed.startswith(_FORMAT_1) else packed[-4:] == _checksum(packed[:-4])
+    except UNREADABLE:
+        return False
+
+
+def _checksum(content: bytes) -> bytes:
+    return zlib.crc32(content, 1).to_bytes(4)  # From 1, so that zeros are not the checksum of nothing.
+
+
+def parity_of(values: Iterable[bytes]) -> bytes:
+    """Their exclusive or. That of a parity and all but one of its values is the one left out."""
+    bits = reduce(xor, map(int.from_bytes, values), 0)
+    return bits.to_bytes((bits.bit_length() + 7) // 8)

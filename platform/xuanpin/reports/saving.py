@@ -15,13 +15,16 @@ from xuanpin.infra.settings import Settings
 from xuanpin.products import store as products
 from xuanpin.products.store import Product
 from xuanpin.reports import store as reports
+from xuanpin.reports import versions
+from xuanpin.reports.packing import BULK, Document
 from xuanpin.reports.store import Latest
 from xuanpin_contracts.crisis import Adjustment, Crisis
 from xuanpin_contracts.report import Report
 from xuanpin_pipelines.report.changes import what_changed
 from xuanpin_pipelines.stages import Stages
 
-_NOT_FINDINGS: dict[str, Any] = {
+_NOT_FINDINGS_OR_BULK: dict[str, Any] = {
+    **dict.fromkeys(BULK, True),
     **dict.fromkeys(("version", "outdated", "created_at", "kind", "changes", "usage", "warnings"), True),
     "reassessment": {"usage"},
 }
@@ -55,7 +58,8 @@ def save(
 
     Facts that came in meanwhile do not hold it back: they leave it outdated.
     """
-    product_id, revision, content = report.product_id, basis.product.revision, _content_digest(report)
+    product_id, revision, document = report.product_id, basis.product.revision, Document.of(report)
+    content = _content_digest(report, document)
     with ctx.database.write() as connection:
         product = products.get(connection, product_id, lock=True)
         latest = reports.latest(connection, product_id)
@@ -78,16 +82,12 @@ def save(
         if latest and latest.content_digest == content:
             reports.confirm(connection, product_id, Latest(latest.version, content, inputs or "", revision))
             return Saved(latest.version, is_new=False)
-        return _add(
-            connection,
-            ctx.settings,
-            report,
-            Latest(latest.version + 1 if latest else 1, content, inputs or "", revision),
-        )
+        state = Latest(latest.version + 1 if latest else 1, content, inputs or "", revision)
+        return _add(connection, ctx.settings, report, document, state)
 
 
-def _add(connection: Connection, settings: Settings, report: Report, state: Latest) -> Saved:
-    previous = reports.find(connection, report.product_id, state.version - 1)
+def _add(connection: Connection, settings: Settings, report: Report, document: Document, state: Latest) -> Saved:
+    previous = _previous(connection, report, document, state.version - 1)
     ended = previous and previous.reassessment and not report.reassessment and previous.reassessment.crisis_id
     recovered = ended and (crisis := crises.find(connection, ended)) and crisis.status != "withdrawn"
     report = report.model_copy(update={"version": state.version, "kind": "recovery" if recovered else report.kind})
@@ -96,15 +96,25 @@ def _add(connection: Connection, settings: Settings, report: Report, state: Late
         follows_its_stop = previous.reassessment and not previous.reassessment.transcript and report.reassessment
         changes = what_changed(previous, report)
         report = report.model_copy(update={"changes": (*previous.changes, *changes) if follows_its_stop else changes})
-    reports.add(connection, report, state)
+    reports.add(connection, report, document.with_head_of(report), state)
     outbox.on_new_version(connection, settings, previous, report)
     return Saved(state.version, is_new=True, flipped=bool(previous and previous.verdict != report.verdict))
 
 
-def _content_digest(report: Report) -> str:
+def _previous(connection: Connection, report: Report, document: Document, version: int) -> Report | None:
+    """Six days in seven its trends are today's, which are parsed already."""
+    stored = versions.find(connection, report.product_id, version)
+    if stored and stored.trends == document.trends:
+        return stored.report(trends=False).model_copy(update={"trends": report.trends})
+    return stored.report() if stored else None
+
+
+def _content_digest(report: Report, document: Document) -> str:
     """That a source or the model is failing is a finding. That it timed out today and refused yesterday is not."""
     warnings = {
         to_json([each.code, each.params | {"cause": None} if each.code.startswith("live.") else each.params])
         for each in report.warnings
     }
-    return digest(report.model_dump_json(exclude=_NOT_FINDINGS), *sorted(warnings))
+    return digest(
+        report.model_dump_json(exclude=_NOT_FINDINGS_OR_BULK), document.markets, document.trends, *sorted(warnings)
+    )

@@ -8,8 +8,9 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, selec
 
 from xuanpin.infra.batches import batches
 from xuanpin.products.tables import products
-from xuanpin.reports.packing import chain_start, pack, unpack_last
-from xuanpin.reports.tables import ranking, reports
+from xuanpin.reports import versions
+from xuanpin.reports.packing import Document
+from xuanpin.reports.tables import ranking
 from xuanpin_contracts.evidence import fold
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.report import RankingRow, Report
@@ -46,11 +47,7 @@ _NEWEST = _ROWS.with_only_columns(ranking.c.version, products.c.outdated).where(
 _LATEST = select(ranking.c.version, ranking.c.content_digest, ranking.c.inputs_digest, ranking.c.revision).where(
     ranking.c.product_id == bindparam("id")
 )
-_CHAIN = (
-    select(reports.c.version, reports.c.compressed_body)
-    .where(reports.c.product_id == bindparam("id"), reports.c.version.between(bindparam("first"), bindparam("last")))
-    .order_by(reports.c.version)
-)
+_INSERT = insert(ranking)
 _UPDATE = update(ranking).where(ranking.c.product_id == bindparam("id"))
 
 
@@ -60,24 +57,14 @@ def latest(connection: Connection, product_id: str) -> Latest | None:
 
 
 def find(connection: Connection, product_id: str, version: int) -> Report | None:
-    body = _body(connection, product_id, version) if 0 < version < 2**31 else None
-    return Report.model_validate_json(body) if body else None
+    document = versions.find(connection, product_id, version)
+    return document.report() if document else None
 
 
-def _body(connection: Connection, product_id: str, version: int) -> bytes:
-    rows = connection.execute(_CHAIN, {"id": product_id, "first": chain_start(version), "last": version}).all()
-    return unpack_last([packed for _, packed in rows]) if rows and rows[-1].version == version else b""
-
-
-def add(connection: Connection, report: Report, state: Latest) -> None:
+def add(connection: Connection, report: Report, document: Document, state: Latest) -> None:
     """The product must be locked."""
+    versions.add(connection, report.product_id, state.version, document)
     row = ranking_row(report)
-    alone = chain_start(state.version) == state.version
-    before = b"" if alone else _body(connection, report.product_id, state.version - 1)
-    packed = pack(report.model_dump_json().encode(), before)
-    connection.execute(
-        insert(reports), {"product_id": report.product_id, "version": report.version, "compressed_body": packed}
-    )
     values = vars(state) | {
         "rank_key": rank_key(row),
         "body": row.model_dump_json(),
@@ -85,7 +72,7 @@ def add(connection: Connection, report: Report, state: Latest) -> None:
         "in_crisis": row.in_crisis,
     }
     if state.version == 1:
-        connection.execute(insert(ranking), {"product_id": report.product_id, **values})
+        connection.execute(_INSERT, {"product_id": report.product_id, **values})
     else:
         connection.execute(_UPDATE, {"id": report.product_id, **values})
 

@@ -13,6 +13,16 @@ reports = Table(
     Column("compressed_body", LargeBinary, nullable=False),
 )
 
+latest = Table(
+    "xp_latest_reports",
+    metadata,
+    Column("product_id", ForeignKey(products.c.id), primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("compressed_body", LargeBinary, nullable=False),
+    Column("parity", LargeBinary, nullable=False),
+)
+"""A whole copy of a product's latest version, and the parity of all its rows in `reports`."""
+
 ranking = Table(
     "xp_ranking",
     metadata,
