@@ -122,6 +122,6 @@ def test_a_damaged_report_is_named_and_made_again_as_doctor_says(each_database, 
     (failure,) = [found for found in examine() if found["status"] == "failed"]
     assert failure["subject"] == "CUP-1" and "--mend" in failure["message"]
     assert ("reports", "CUP-1") in having("ok", examine("--mend"))
-    assert "reports" not in [found["check"] for found in examine()]
+    assert not having("failed", examine())
     assert cli_json("show", "CUP-1")["profit"] == before["profit"]
     assert len(cli_json("show")["reports"]) == 2
