@@ -50,7 +50,12 @@ class LiveSettings(Contract):
     notes_fresh_hours: Hours = Field(24, description="How long stored notes are used before a report searches again")
     rates_fresh_hours: Hours = Field(24, description="How long fetched exchange rates are used")
 
-    poll_minutes: float = Field(60, gt=0, le=1440, description="How often Xiaohongshu is polled for a watched product")
+    poll_minutes: float | None = Field(
+        None,
+        gt=0,
+        le=1440,
+        description="How often a watched product is polled; without it, hourly if the day's calls allow",
+    )
     poll_pages: int = Field(3, ge=1, le=50, description="The most pages of notes, or of comments, in one poll")
     poll_details: int = Field(
         10, ge=0, le=1000, description="The most whole texts and follower counts that one poll asks for, a call each"

@@ -66,6 +66,8 @@ class Sales:
     accounts: Sequence[Account] = ()
     forecasts: Sequence[Forecast] = ()
     """Those made before their shop's newest order, oldest first."""
+    counted_on: Mapping[int, date] = field(default_factory=dict)
+    """The day on which the seller last gave each figure for the stock."""
 
 
 class Comparison(Contract):

@@ -47,18 +47,27 @@ def assess_results(sales: Sales, setting: Setting) -> tuple[Result, ...]:
     names = sorted({account.shop for account in sales.accounts})
     days = {name: by_day(account.days for account in sales.accounts if account.shop == name) for name in names}
     paces = {name: _pace(days[name], sales.shops[name].last_day) for name in names}
-    stock, whole = setting.product.stock, sum(paces.values())
-    left = _left_of_orders(sales.forecasts, by_day(days.values())) if stock is None else None
-    stock = left or stock
+    stock, basis = _stock(setting.product.stock, sales, by_day(days.values()))
+    whole = sum(paces.values())
     kept = {forecast.profit.card: forecast for forecast in sales.forecasts}
     results = []
     for name in sorted(names, key=lambda each: -paces[each]):
         its_stock = stock * paces[name] / whole if stock and whole else stock
         forecast = kept.get(name) or _forecast(name, setting)
         result = _result(sales.shops[name], days[name], paces[name], its_stock, forecast, setting)
-        basis = (remark("result.stock_from_plans", units=left),) if left else ()
         results.append(result.model_copy(update={"reasons": (*result.reasons, *basis)}))
     return _as_the_supplier_sells(results, setting.product)
+
+
+def _stock(given: int | None, sales: Sales, days: Days) -> tuple[int | None, tuple[Remark, ...]]:
+    """What is at hand or on its way, and how that was worked out if the seller did not say it."""
+    if given is None:
+        left = _left_of_orders(sales.forecasts, days)
+        return (left, (remark("result.stock_from_plans", units=left),)) if left else (None, ())
+    counted = sales.counted_on.get(given, date.max)
+    bought = sum(plan.units for plan in sales.forecasts if plan.kept_on and plan.kept_on > counted)
+    left = max(0, given + bought - int(sum(tally["units"] for day, tally in days.items() if day > counted)))
+    return left, ()
 
 
 def _left_of_orders(plans: Sequence[Forecast], days: Days) -> int:

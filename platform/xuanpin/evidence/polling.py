@@ -23,12 +23,15 @@ _LIKES_BY_ID = TypeAdapter(dict[str, int | None])
 
 
 def due_polls(ctx: AppContext) -> list[str]:
-    """The watched products with a keyword that has not been searched for `poll_minutes`."""
+    """The watched products that are due. Polls keep to half of the day's calls, or they would stop before midnight."""
     if not _can_poll(ctx):
         return []
     with ctx.database.read() as connection:
         watched = [products.get(connection, one) for one in products.active_ids(connection, only_watched=True)]
-    calls, interval = CallCache(ctx), timedelta(minutes=ctx.settings.poll_minutes)
+    calls, interval = CallCache(ctx), _interval(ctx)
+    if not ctx.settings.poll_minutes:
+        keywords = {fold(keyword) for product in watched for keyword in product.keywords}
+        interval = max(interval, timedelta(days=2 * len(keywords) / max(ctx.settings.paid_calls_per_day, 1)))
     return [
         product.sheet.product_id
         for product in watched
@@ -44,7 +47,11 @@ def poll(ctx: AppContext, product_id: str) -> None:
         keywords = products.get(connection, product_id).keywords
     calls = CallCache(ctx, Deadline(ctx.settings.run_seconds))
     for keyword in keywords:
-        search(ctx, calls, keyword, timedelta(minutes=ctx.settings.poll_minutes))
+        search(ctx, calls, keyword, _interval(ctx))
+
+
+def _interval(ctx: AppContext) -> timedelta:
+    return timedelta(minutes=ctx.settings.poll_minutes or 60)
 
 
 def search(ctx: AppContext, calls: CallCache, keyword: str, fresh_for: timedelta) -> Attempt | None:

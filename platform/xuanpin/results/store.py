@@ -6,7 +6,7 @@ from datetime import date
 
 from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, insert, select, tuple_, union
 
-from xuanpin.products import tags
+from xuanpin.products import history, tags
 from xuanpin.products.tables import product_tags, products
 from xuanpin.results.tables import account_tags, accounts, forecasts, mapped_skus, shop_books
 from xuanpin_contracts.results import Account, Forecast, Sales, ShopBook
@@ -95,7 +95,12 @@ def sales_of(connection: Connection, product_id: str, until: date | None = None)
         books = {name: book.model_copy(update=then) if book.last_day > until else book for name, book in books.items()}
         its = [a.model_copy(update={"days": {d: t for d, t in a.days.items() if d <= until}}) for a in its]
     its = [account for account in its if account.days]
-    return Sales(books, its, _held_to(kept, books))
+    counted_on = {
+        change.after["stock"]: entry.at.date()
+        for entry, change in history.of_products(connection, [product_id] if its else [])
+        if "stock" in change.after and not entry.undone and entry.action not in ("undo", "remove")
+    }
+    return Sales(books, its, _held_to(kept, books), counted_on)
 
 
 def _held_to(kept: Sequence[Forecast], books: dict[str, ShopBook]) -> list[Forecast]:

@@ -50,6 +50,16 @@ def test_a_watched_product_is_due_once_an_interval_and_never_offline(shop, sourc
     assert due_polls(shop) == ["CUP-1"]
 
 
+@pytest.mark.parametrize(("pace", "hours"), [({}, 4), ({"poll_minutes": 60}, 1)])
+def test_polls_are_spread_over_the_days_calls_unless_the_seller_sets_their_pace(shop, sources, open_shop, pace, hours):
+    poll(shop, "CUP-1")
+    thrifty = open_shop(**sources.settings(), offline=False, paid_calls_per_day=12, **pace)
+    let_time_pass(shop, minutes=60 * hours - 1)
+    assert due_polls(thrifty) == []
+    let_time_pass(shop, minutes=2)
+    assert due_polls(thrifty) == ["CUP-1"]
+
+
 def test_quiet_polls_stop_at_a_known_note_and_lengthen_the_coverage_without_adding_a_row(shop, sources):
     poll(shop, "CUP-1")
     rows, [(start, end)] = row_counts(shop), covered(shop)

@@ -1,6 +1,6 @@
 import io
 import zipfile
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from starlette.testclient import TestClient
@@ -15,6 +15,7 @@ from xuanpin.infra.keys import api_key
 from xuanpin.plans.requests import PlanRequest
 from xuanpin.plans.service import cancel_plan, draft_plan, order_plan
 from xuanpin.products.service import get_product, product_ids
+from xuanpin.products.tables import history
 from xuanpin.render.xlsx import workbook
 from xuanpin.reports.edits import edit_product
 from xuanpin.reports.results import read_results
@@ -243,3 +244,12 @@ def test_rest_and_the_page_read_results_and_map_skus(stocked):
     assert browser.post("/results", data={"sku": "<b>red/1", "product": "NOPE"}).status_code == 404
     page = browser.post("/results", data={"sku": "<b>red/1", "product": "MAT-1"}).text
     assert "25 more would tell" in page and "<rect" in page and "<b>red" not in page
+
+
+def test_a_stock_that_was_given_falls_with_what_has_sold_since(stocked):
+    edit_product(stocked, "CUP-1", {"stock": "120"})
+    sell(stocked, "CUP-1")
+    assert result(stocked).decision == "wait"
+    with stocked.database.write() as connection:
+        connection.execute(history.update().values(at=datetime.now(UTC) - timedelta(days=100)))
+    assert result(stocked).decision == "reorder"
