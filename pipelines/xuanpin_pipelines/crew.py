@@ -22,10 +22,11 @@ TokenManager._read_secure_file = lambda *_: None  # type: ignore[method-assign]
 TokenManager._atomic_create_secure_file = lambda *_: True  # type: ignore[method-assign]
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, cast
 
 from crewai import Crew, Process, Task
+from crewai import task as _crewai_task
 from crewai.agents.agent_builder.base_agent import BaseAgent
 from crewai.events import crewai_event_bus
 from crewai.utilities import file_store
@@ -43,8 +44,10 @@ Observer = Callable[[str], AbstractContextManager[object]]
 """Wraps each stage, by name, to time or trace it."""
 
 # CrewAI's own listeners only print and trace. Left on, they take ten threads and keep some crews in memory for good.
-_WITHOUT_LISTENERS = ExitStack()
-_WITHOUT_LISTENERS.enter_context(crewai_event_bus.scoped_handlers())
+# With nobody listening, events need not be made or recorded either.
+crewai_event_bus.emit = lambda *_: None  # type: ignore[method-assign]
+for _event in ("TaskStartedEvent", "TaskCompletedEvent"):
+    setattr(_crewai_task, _event, dict)
 
 # Without its optional cache, CrewAI's store of attachments answers None to everything, yet starts an event loop for
 # each answer, eleven times a crew. That takes a tenth of a product's CPU.
@@ -66,14 +69,19 @@ def _findings_of(task: Task) -> Contract:
 class StageAgent(BaseAgent):
     """An agent whose work is a typed function of the tasks in its task's context."""
 
-    perform: Callable[[], Contract] = Field(exclude=True)
+    gives: type[Contract] = Field(exclude=True)
+    perform: Callable[..., Contract] | None = Field(None, exclude=True)
     # Crew and Task read these, though BaseAgent does not declare them.
     function_calling_llm: Any = None
     step_callback: Any = None
     last_messages: list[Any] = Field(default_factory=list)
 
     def execute_task(self, task: Any, context: str | None = None, tools: Any = None) -> Any:
-        return _Handed(findings=self.perform())
+        assert self.perform
+        findings = self.perform(self.role, *map(_findings_of, task.context))
+        if not isinstance(findings, self.gives):
+            raise TypeError(f"the {self.role} stage gave {type(findings).__name__}, not {self.gives.__name__}")
+        return _Handed(findings=findings)
 
     async def aexecute_task(self, task: Any, context: str | None = None, tools: Any = None) -> Any:
         return self.execute_task(task)
@@ -101,36 +109,47 @@ class _Backbone(Crew):
     _task_output_handler: Any = PrivateAttr(default_factory=_NoReplayLog)
 
 
-def run_crew(stages: Stages, deadline: Deadline, observe: Observer = nullcontext) -> Report:
-    def task(work: Callable[..., Contract], goal: str, gives: type[Contract], *needs: Task) -> Task:
-        name = work.__name__
+def _task(stage: str, goal: str, gives: type[Contract], *needs: Task) -> Task:
+    # Descriptions are constant and kickoff has no inputs, so braces in a title never meet a placeholder.
+    return Task(
+        name=stage,
+        description=goal,
+        expected_output=gives.__name__,
+        output_pydantic=_Handed,
+        agent=StageAgent(role=stage, goal=goal, backstory=goal, gives=gives),
+        context=list(needs),
+    )
 
-        def perform() -> Contract:
-            deadline.check()
-            with observe(name):
-                result = work(*map(_findings_of, needs))
-            if not isinstance(result, gives):
-                raise TypeError(f"the {name} stage gave {type(result).__name__}, not {gives.__name__}")
-            return result
 
-        # Descriptions are constant and kickoff has no inputs, so braces in a title never meet a placeholder.
-        agent = StageAgent(role=name, goal=goal, backstory=goal, perform=perform)
-        return Task(
-            name=name,
-            description=goal,
-            expected_output=gives.__name__,
-            output_pydantic=_Handed,
-            agent=agent,
-            context=list(needs),
-        )
-
-    scrape = task(stages.scrape, "Gather the product's Amazon figures", ListingFindings)
-    trends = task(stages.trends, "Judge demand in each market", TrendFindings, scrape)
-    sentiment = task(stages.sentiment, "Read the word of mouth on Xiaohongshu", SentimentFindings, scrape)
-    profit = task(stages.profit, "Price the product on each rate card", ProfitFindings, scrape, trends, sentiment)
-    report = task(stages.report, "Rate the product and give a verdict", Report, scrape, trends, sentiment, profit)
+def _pattern() -> Crew:
+    scrape = _task("scrape", "Gather the product's Amazon figures", ListingFindings)
+    trends = _task("trends", "Judge demand in each market", TrendFindings, scrape)
+    sentiment = _task("sentiment", "Read the word of mouth on Xiaohongshu", SentimentFindings, scrape)
+    profit = _task("profit", "Price the product on each rate card", ProfitFindings, scrape, trends, sentiment)
+    report = _task("report", "Rate the product and give a verdict", Report, scrape, trends, sentiment, profit)
     tasks = [scrape, trends, sentiment, profit, report]
     agents = [task.agent for task in tasks if task.agent]
-    crew = _Backbone(agents=agents, tasks=tasks, process=Process.sequential, tracing=False, verbose=False)
-    crew.kickoff()
-    return cast(Report, _findings_of(report))
+    return _Backbone(agents=agents, tasks=tasks, process=Process.sequential, tracing=False, verbose=False)
+
+
+_PATTERN = _pattern()
+"""Never kicked off. Validating a crew costs as much as running it, so each report takes a copy of this one."""
+
+
+def run_crew(stages: Stages, deadline: Deadline, observe: Observer = nullcontext) -> Report:
+    def perform(stage: str, *needs: Contract) -> Any:
+        deadline.check()
+        with observe(stage):
+            return getattr(stages, stage)(*needs)
+
+    agents = [agent.model_copy(update={"perform": perform}) for agent in _PATTERN.agents]
+    tasks: dict[str | None, Task] = {}
+    for task, agent in zip(_PATTERN.tasks, agents, strict=True):
+        needs = [tasks[earlier.name] for earlier in cast(list[Task], task.context)]
+        tasks[task.name] = task.model_copy(update={"agent": agent, "context": needs})
+    try:
+        _PATTERN.model_copy(update={"agents": agents, "tasks": list(tasks.values())}).kickoff()
+    finally:
+        for agent in agents:
+            agent.crew = None  # In this circle, the report and its evidence would wait for the garbage collector.
+    return cast(Report, _findings_of(tasks["report"]))

@@ -75,13 +75,13 @@ class Outbound:
     def answered(self, source: str, error: Remark | None) -> None:
         if error:
             log.warning("call failed", extra={"source": source, "cause": error})
-        with self._database.write() as connection:
+        with self._database.write_singly() as connection:
             spending.note_answer(connection, source, error)
 
     @contextmanager
     def paying(self, source: str, share: float) -> Iterator[None]:
         cap, day = int(self._settings.paid_calls_per_day * share), self._settings.today
-        with self._database.write() as connection:
+        with self._database.write_singly() as connection:
             if not spending.reserve(connection, source, day, cap):
                 raise SourceFailed("source.day_limit", source=source, cap=cap)
         try:
