@@ -4,22 +4,21 @@ from datetime import date
 from decimal import Decimal
 from typing import Annotated
 
-from pydantic import Field, field_serializer
+from pydantic import Field, GetPydanticSchema
+from pydantic_core.core_schema import format_ser_schema
 
 from xuanpin_contracts.base import Contract, Market
 from xuanpin_contracts.errors import BadInput
 
 Currency = Annotated[str, Field(pattern="^[A-Z]{3}$")]
 MARKET_CURRENCY: dict[Market, str] = {"TH": "THB", "VN": "VND", "MY": "MYR", "SG": "SGD", "PH": "PHP"}
+# A report holds hundreds of amounts, and a serializer in Python would take a third of the time to write it.
+_WITHOUT_EXPONENT = GetPydanticSchema(lambda kind, schema: schema(kind) | {"serialization": format_ser_schema("f")})
 
 
 class Money(Contract):
-    amount: Decimal
+    amount: Annotated[Decimal, _WITHOUT_EXPONENT]
     currency: Currency
-
-    @field_serializer("amount", when_used="json")
-    def _without_exponent(self, amount: Decimal) -> str:
-        return f"{amount:f}"
 
     def __str__(self) -> str:
         return f"{self.amount:f} {self.currency}"

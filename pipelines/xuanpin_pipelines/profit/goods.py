@@ -7,6 +7,7 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import get_args
 
+from ahocorasick_rs import AhoCorasick
 from pydantic import Field
 
 from xuanpin_contracts.base import Contract, Market, Remark, remark
@@ -69,6 +70,12 @@ class Kind(Contract):
     @cached_property
     def _patterns(self) -> tuple[Vocabulary, list[list[Vocabulary]], list[list[Vocabulary]]]:
         return _any_of(self.unless), _searches(self.signs), _searches(self.words)
+
+    @property
+    def pieces(self) -> set[str]:
+        """A name that holds none of them is not of this kind."""
+        _, signs, words = self._patterns
+        return {piece for first, *_ in (*signs, *words) for piece in first.pieces}
 
     def word_in(self, name: str, heads: "Heads") -> str | None:
         look_alikes, signs, words = self._patterns
@@ -169,10 +176,14 @@ class Goods(Contract):
     @cached_property
     def _words_in(self) -> Callable[[str], list[tuple[str, str]]]:
         """Cached, since a negotiation prices one product many times."""
+        pieces = {key: kind.pieces for key, kind in self.kinds.items()}
+        finder = AhoCorasick(sorted(set[str]().union(*pieces.values()) - {""}))
 
         @lru_cache(maxsize=1000)
         def words_in(name: str) -> list[tuple[str, str]]:
-            return [(key, word) for key, kind in self.kinds.items() if (word := kind.word_in(name, self.heads))]
+            held = {"", *finder.find_matches_as_strings(name, overlapping=True)}
+            likely = (key for key in self.kinds if not held.isdisjoint(pieces[key]))
+            return [(key, word) for key in likely if (word := self.kinds[key].word_in(name, self.heads))]
 
         return words_in
 

@@ -29,6 +29,7 @@ class Vocabulary:
 
     def __init__(self, words: Iterable[str]) -> None:
         self._forms = [(max(_GAP.split(form), key=len), form) for form in _forms(words)]
+        self.pieces = {piece for piece, _ in self._forms}
 
     def fitting(self, text: str) -> re.Pattern[str]:
         return _pattern(tuple(form for piece, form in self._forms if piece in text))
