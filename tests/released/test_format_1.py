@@ -7,14 +7,15 @@ from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
+import psycopg
 import pytest
 from pydantic_core import to_jsonable_python
 
 from job_cases import idle, jobs
 from servers import until
-from shops import cli, cli_json, evidence_of
+from shops import CUP, cli, cli_json, evidence_of, give
 from xuanpin.crises.detection import detect_calm
-from xuanpin.crises.service import list_crises
+from xuanpin.crises.service import list_crises, report_crisis
 from xuanpin.evidence.browse import list_files
 from xuanpin.evidence.delivery import Owner
 from xuanpin.evidence.filing import give_file, remove_file
@@ -73,17 +74,28 @@ def assert_whole(shop):
             assert cli("show", product_id, "--version", report["version"]).exit_code == 0
 
 
-def test_its_database_opens_whole_and_its_waiting_jobs_are_done():
-    home = Path(os.environ["XUANPIN_HOME"])
-    home.mkdir()
-    (home / "xuanpin.db").write_bytes(gzip.decompress((STORED / "xuanpin.db.gz").read_bytes()))
+def put_in_place(database):
+    """The dump is `pg_dump --inserts --no-owner` of the same shop, as 0.1.0 itself restored it and queued its jobs."""
+    if database == "postgresql":
+        with psycopg.connect(os.environ["XUANPIN_DATABASE_URL"]) as connection:
+            connection.execute(gzip.decompress((STORED / "postgresql.sql.gz").read_bytes()))
+    else:
+        home = Path(os.environ["XUANPIN_HOME"])
+        home.mkdir()
+        (home / "xuanpin.db").write_bytes(gzip.decompress((STORED / "xuanpin.db.gz").read_bytes()))
+
+
+def test_its_database_opens_whole_and_its_waiting_jobs_are_done(each_database):
+    put_in_place(each_database)
     with closing(AppContext.open()) as shop:
         assert_whole(shop)
-        waiting = jobs(shop, status="ENQUEUED")
+        waiting = [job for job in jobs(shop, status="ENQUEUED") if job.input["args"][0] != "tick"]
         assert sorted(job.input["args"][0] for job in waiting) == ["report", "settle"]
         with working(shop):
             until(lambda: idle(shop) and get_report(shop, AWAITING_ITS_REASSESSMENT).reassessment)
         assert all(jobs(shop, job.workflow_id, status="SUCCESS") for job in waiting)
+        give(shop, "new.csv", [CUP])  # New rows are numbered after the old.
+        report_crisis(shop, "CUP-1", hazards=["fire"])
     assert cli_json("report")["problems"] == []
 
 
