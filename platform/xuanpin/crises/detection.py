@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
 from xuanpin.crises import store as crises
+from xuanpin.crises.lapsing import reconsider_closed
 from xuanpin.crises.service import new_crisis, open_crisis, store_events, with_events
 from xuanpin.evidence.store import notes
 from xuanpin.infra.batches import batches
@@ -26,6 +27,8 @@ def detect(ctx: AppContext, product_ids: Iterable[str], now: datetime | None = N
     now = now or datetime.now(UTC)
     ids = sorted(set(product_ids))
     since = now - max(RECENT, timedelta(days=ctx.settings.crisis_note_days))
+    for some in batches(ids):
+        reconsider_closed(ctx, some)
     with ctx.database.read() as connection:
         worth_a_look = products.in_crisis(connection).intersection(ids)
         for some in batches(ids):

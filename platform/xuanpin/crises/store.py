@@ -16,6 +16,10 @@ from xuanpin_contracts.handoff import autogen_to_crew, receive
 from xuanpin_contracts.money import Money
 
 _IS_OPEN = crises.c.closed_at.is_(None)
+_HAS_LAPSED = crises.c.ended_as.is_not(None)
+_ENDED = select(crises).where(
+    crises.c.product_id.in_(bindparam("ids")), ~_IS_OPEN, (crises.c.status != "withdrawn") | _HAS_LAPSED
+)
 _BY_ID = select(crises).where(crises.c.id == bindparam("id"))
 _OPEN = select(crises).where(crises.c.product_id == bindparam("id"), _IS_OPEN).order_by(crises.c.opened_at.desc())
 _EVENTS = select(crisis_events).where(crisis_events.c.crisis_id == bindparam("id")).order_by(crisis_events.c.id)
@@ -30,9 +34,14 @@ def find_open(connection: Connection, product_id: str) -> Crisis | None:
 
 
 def closed_since(connection: Connection, product_id: str, since: datetime) -> list[Crisis]:
-    """In the order in which they closed."""
-    query = select(crises).where(crises.c.product_id == product_id, crises.c.closed_at >= since)
+    """In the order in which they closed. One that has lapsed is as if it had never been."""
+    query = select(crises).where(crises.c.product_id == product_id, crises.c.closed_at >= since, ~_HAS_LAPSED)
     return [_crisis(connection, row) for row in connection.execute(query.order_by(crises.c.closed_at)).all()]
+
+
+def ended(connection: Connection, product_ids: Sequence[str]) -> list[Crisis]:
+    """Those that calmed or were resolved, even if they have lapsed since."""
+    return [_crisis(connection, row) for row in connection.execute(_ENDED, {"ids": product_ids}).all()]
 
 
 def page(
@@ -92,6 +101,12 @@ def close(connection: Connection, crisis: Crisis, status: CrisisStatus, at: date
     if connection.execute(closing).rowcount:
         products.set_flags(connection, crisis.product_id, in_crisis=False)
         products.mark_outdated(connection, [crisis.product_id])
+
+
+def set_lapsed(connection: Connection, crisis_id: str, lapsed: bool) -> None:
+    this = update(crises).where(crises.c.id == crisis_id, ~_HAS_LAPSED if lapsed else _HAS_LAPSED)
+    status, ended_as = ("withdrawn", crises.c.status) if lapsed else (crises.c.ended_as, None)
+    connection.execute(this.values(status=status, ended_as=ended_as))
 
 
 def _first(connection: Connection, query: Executable, id_: str) -> Crisis | None:

@@ -14,6 +14,7 @@ crises = Table(
     Column("opened_at", Instant, nullable=False, index=True),
     Column("started_at", Instant, nullable=False),
     Column("closed_at", Instant),
+    Column("ended_as", Name),  # Its own status, while it counts as withdrawn because its notes are gone.
     Column("baseline_ratio", Double),
     Column("adjustment", Text),
     Column("event_count", Integer, nullable=False, default=0),  # Changes to its events: the revision.

@@ -8,9 +8,11 @@ from streams import burst, day, ordinary
 from xuanpin.crises.detection import detect, timeline
 from xuanpin.crises.pushes import push_notes
 from xuanpin.crises.service import list_crises, open_crisis, report_crisis, resolve, withdraw
+from xuanpin.evidence.browse import list_files
 from xuanpin.evidence.ingest import Delivery, Owner, ingest
+from xuanpin.evidence.past import read_history
 from xuanpin.infra.context import AppContext
-from xuanpin.reports.edits import correct_label
+from xuanpin.reports.edits import correct_label, remove_file, undo
 from xuanpin.reports.update import current_report
 from xuanpin_contracts.evidence import Note, Reading
 from xuanpin_contracts.product import Candidate
@@ -171,6 +173,28 @@ def test_a_crisis_that_the_notes_no_longer_support_is_withdrawn_and_returns_when
     without = correct_label(shop, "CUP", fires[0].id, "neutral")
     assert (without.reassessment, without.kind, list_crises(shop).items[0].status) == (None, "selection", "withdrawn")
     assert correct_label(shop, "CUP", fires[0].id, "negative").reassessment.negative_notes == 12
+
+
+@pytest.mark.parametrize("says", ["", "充电的时候起火了"])
+def test_a_closed_crisis_goes_with_the_file_that_raised_it_and_comes_back_with_it(each_database, shop, says):
+    deliver(shop, history(30))
+    deliver(shop, burst(day(29), 3 if says else 40), says=says)
+    resolved = resolve(shop, "CUP")
+    other, raised_it = sorted(file.id for file in list_files(shop) if file.kind == "notes")
+    remove_file(shop, other)
+    assert list_crises(shop).items == [resolved]
+    remove_file(shop, raised_it)
+    assert [(crisis.status, crisis.cost) for crisis in list_crises(shop).items] == [("withdrawn", None)]
+    undo(shop, read_history(shop)[0].id)
+    assert list_crises(shop).items == [resolved]
+
+
+def test_a_closed_crisis_that_the_seller_reported_too_outlasts_its_notes(shop):
+    deliver(shop, history(30) + burst(day(29), 40))
+    report_crisis(shop, "CUP", negative_notes=40)
+    resolved = resolve(shop, "CUP")
+    remove_file(shop, list_files(shop)[0].id)
+    assert list_crises(shop).items == [resolved]
 
 
 def test_a_stop_that_the_notes_called_for_does_not_lapse_with_time(shop):
