@@ -1,10 +1,11 @@
 """Made-up orders and statements in Shopee's English layouts."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from shops import give
 
-TODAY = datetime.now(UTC).date()
+TODAY = datetime.now(ZoneInfo("Asia/Shanghai")).date()
 
 
 def order_row(order_id, sku, day=TODAY, *, price=399, quantity=1, status="Completed", **more):

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 from xuanpin_contracts.crisis import Adjustment
 from xuanpin_contracts.decision import ProfitFindings
@@ -49,6 +49,7 @@ class Stages:
     verdict_policy: VerdictPolicy
     sentiment_policy: SentimentPolicy
     now: datetime
+    """In the shop's time zone, which says what day it is."""
     adjustment: Adjustment | None = None
     supply: Supply = field(default_factory=Supply)
     """`product` carries the best of these deals as its own cost."""
@@ -129,7 +130,7 @@ class Stages:
             heard,
             profit,
             policy=self.verdict_policy,
-            now=self.now,
+            now=self.now.astimezone(UTC),
             adjustment=self.adjustment,
             results=assess_results(self.evidence.sales, setting),
         )

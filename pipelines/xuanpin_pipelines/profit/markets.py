@@ -86,6 +86,7 @@ def assess_profit(
         sources=(*(source for survey in surveys.values() for source in survey.sources), *_terms_used(plan, terms)),
         missing=tuple(missing_inputs(inputs, plan, open_markets)) if open_markets else (),
         warnings=(
+            *([remark("terms.stand_in", cause=terms.mistake)] if terms.mistake else ()),
             *gate_warnings(gates),
             *terms.goods.doubts(product, listing),
             *(

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import get_args
 
-from xuanpin_contracts.base import Market
+from xuanpin_contracts.base import Market, Remark
 from xuanpin_contracts.errors import BadInput, NotFound
 from xuanpin_contracts.money import ExchangeRates
 from xuanpin_contracts.profit import Platform
@@ -31,6 +31,8 @@ class Terms:
     public_rates: DatedRates
     own_rates: DatedRates | None = None
     cards_picked: bool = False
+    mistake: Remark | None = None
+    """Why these stand in for the seller's own."""
 
     @cached_property
     def rates(self) -> DatedRates:

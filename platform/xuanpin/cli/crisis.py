@@ -58,7 +58,6 @@ def crisis(
         if (resolved or withdrawn) and (text is not None or fields or dry_run or correct or resolved == withdrawn):
             raise BadInput("cli.resolve_alone")
         ctx = term.ctx
-        ctx.terms()  # A mistake in a rate card is told before anything is stored.
         if resolved or withdrawn:
             (service.resolve if resolved else service.withdraw)(ctx, product_id)
         else:

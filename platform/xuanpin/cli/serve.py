@@ -78,6 +78,8 @@ def _until_stopped(term: Terminal) -> Iterator["AppContext"]:
     with closing(AppContext(term.settings)) as ctx, suppress(KeyboardInterrupt):
         if on_standby(ctx):
             term.warn(remark("standby.notice"))
+        if mistake := ctx.terms_despite_mistakes().mistake:  # It starts all the same, or no stop could be told.
+            term.warn(mistake)
         yield ctx
 
 
@@ -87,7 +89,6 @@ def _working(ctx: "AppContext", *secrets: str) -> Iterator[None]:
     from xuanpin.infra.telemetry import exporting_spans
     from xuanpin.worker.process import working
 
-    ctx.terms()  # A mistake in a rate card is told now, not at the first job.
     start_logging(ctx.settings, *secrets)
     # A request or a crisis waits this long for the interpreter after each query, while reports are being made.
     sys.setswitchinterval(0.001)

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,9 +13,10 @@ from xuanpin.infra.outbound import Outbound
 from xuanpin.infra.schema import migrate
 from xuanpin.infra.settings import FILE_NAME, Settings, load_settings
 from xuanpin_contracts.crisis import Usage
-from xuanpin_contracts.errors import StoreFailed
+from xuanpin_contracts.errors import BadInput, StoreFailed
 from xuanpin_contracts.model import ChatModel
 from xuanpin_contracts.money import ExchangeRates
+from xuanpin_pipelines.profit.data_files import BUNDLED
 from xuanpin_pipelines.profit.terms import Terms, card_files, load_terms
 
 RATES_KEY = "exchange rates"
@@ -54,6 +56,13 @@ class AppContext:
             terms = terms.with_rates(ExchangeRates.model_validate_json(fetched)) if fetched else terms
             self._terms = known = (edited, fetched), terms
         return known[1]
+
+    def terms_despite_mistakes(self) -> Terms:
+        """For a stop, which must not wait for a card to be corrected: the last that could be read, or the bundled."""
+        try:
+            return self.terms()
+        except BadInput as error:
+            return replace(self._terms[1] if self._terms else load_terms(BUNDLED), mistake=error.remark)
 
     def edited_files(self) -> set[tuple[Path, int]]:
         """The seller's own files of terms, each with the time of its last change."""

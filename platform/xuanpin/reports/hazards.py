@@ -24,7 +24,8 @@ def rule_on_hazard(
 
     `authors_seen` is the count that the seller had before them: what they have not seen is not dismissed.
     """
-    sentiment = take_snapshot(ctx, product_id).stages.without_a_crew().sentiment  # A stop waits for no report.
+    stages = take_snapshot(ctx, product_id, terms=ctx.terms_despite_mistakes()).stages
+    sentiment = stages.without_a_crew().sentiment  # A stop waits for no report.
     told = sentiment.hazards if sentiment and sentiment.scope == "product" else ()
     hazard = next((hazard for hazard in told if hazard.kind == kind), None)
     if hazard is None:

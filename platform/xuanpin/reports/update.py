@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
 
 from xuanpin import __version__
 from xuanpin.crises import store as crises
@@ -17,6 +18,7 @@ from xuanpin.infra.context import AppContext
 from xuanpin.infra.digest import digest
 from xuanpin.infra.settings import Settings
 from xuanpin.products import store as products
+from xuanpin.products.rules import POLICIES
 from xuanpin.products.service import get_product
 from xuanpin.products.store import Product
 from xuanpin.reports import store as reports
@@ -28,17 +30,15 @@ from xuanpin.reports.service import awaiting_reassessment, get_report
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.crisis import Crisis, Usage
 from xuanpin_contracts.deadline import Deadline
-from xuanpin_contracts.report import Report, VerdictPolicy
-from xuanpin_contracts.sentiment import SentimentPolicy
+from xuanpin_contracts.report import Report
 from xuanpin_pipelines.files.readers.candidates import edit_candidate
 from xuanpin_pipelines.plan.suppliers import supplied, supply_of
+from xuanpin_pipelines.profit.terms import Terms
 from xuanpin_pipelines.report.changes import what_changed
 from xuanpin_pipelines.runner import run_within
 from xuanpin_pipelines.sentiment.labelling import classifier_version
 from xuanpin_pipelines.stages import Stages
 from xuanpin_risk.detector.watch import worth_watching
-
-_POLICIES = {*VerdictPolicy.model_fields, *SentimentPolicy.model_fields}
 
 
 def current_report(ctx: AppContext, product_id: str) -> Report:
@@ -97,7 +97,7 @@ def publish_stop(ctx: AppContext, product_id: str) -> Saved | None:
         crisis = crises.find_open(connection, product_id)
     if crisis is None or crisis.stops_sales:
         return None
-    snapshot = take_snapshot(ctx, product_id)
+    snapshot = take_snapshot(ctx, product_id, terms=ctx.terms_despite_mistakes())
     adjustment = snapshot.crisis and judged(ctx, snapshot.stages, snapshot.crisis)
     if not (adjustment and "stop_sale" in adjustment.actions):
         return None
@@ -136,15 +136,20 @@ def try_figures(ctx: AppContext, product_id: str, cells: Mapping[str, str]) -> t
 
 def foresee(ctx: AppContext, supposed: Crisis) -> Report:
     """The report that would follow if the crisis were stored so. No model is asked."""
-    _, stored, stages = take_snapshot(ctx, supposed.product_id)
+    _, stored, stages = take_snapshot(ctx, supposed.product_id, terms=ctx.terms_despite_mistakes())
     crisis = stored if supposed.closed_at else supposed
     return replace(stages, adjustment=negotiated(ctx, stages, crisis, None) if crisis else None).without_a_crew()
 
 
 def take_snapshot(
-    ctx: AppContext, product_id: str, until: datetime | None = None, cells: Mapping[str, str] | None = None
+    ctx: AppContext,
+    product_id: str,
+    until: datetime | None = None,
+    cells: Mapping[str, str] | None = None,
+    *,
+    terms: Terms | None = None,
 ) -> Snapshot:
-    terms = ctx.terms()
+    terms = terms or ctx.terms()
     with ctx.database.read() as connection:
         # The revision is read first, so a fact that lands between these reads leaves the report outdated.
         product = products.get(connection, product_id)
@@ -155,7 +160,7 @@ def take_snapshot(
         if sheet.cost and sheet.cost != product.sheet.cost:  # A cheaper quote would hide the cost that is tried.
             evidence = replace(evidence, quotes=())
         product = replace(product, sheet=sheet)
-    now = until or datetime.now(UTC)
+    now = until or datetime.now(ZoneInfo(ctx.settings.timezone))
     supply = supply_of(product.candidate, evidence.quotes, terms.rates)
     candidate = supplied(product.candidate, supply.deals, ctx.settings)
     return Snapshot(product, crisis, Stages(candidate, evidence, terms, ctx.settings, ctx.settings, now, supply=supply))
@@ -181,8 +186,8 @@ def _inputs_digest(ctx: AppContext, product: Product) -> str:
     """Stands for all that a report follows from. The day is in it because offers, cards and rates grow old."""
     settings = ctx.settings
     return digest(
-        f"{product.revision} {datetime.now(UTC).date()} {__version__} {settings.model and settings.lang}",
-        settings.model_dump_json(include=_POLICIES),
+        f"{product.revision} {settings.today} {__version__} {settings.model and settings.lang}",
+        settings.model_dump_json(include=POLICIES),
         setup_digest(settings),
         ctx.terms().digest,
         classifier_version(settings),
