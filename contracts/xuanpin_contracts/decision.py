@@ -22,6 +22,7 @@ class Gate(Contract):
     as_of: date
     holds: bool = False
     suspected: str | None = Field(None, description="The kind that bars or holds it, if only its name says so")
+    cards: tuple[str, ...] = Field((), description="Those that it rules out, where others in the market remain")
 
 
 class ExpectedUnits(Contract):

@@ -1,6 +1,6 @@
 """Stops before stars: whether a product may be sent to, and sold in, each market."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from xuanpin_contracts.base import Market, Remark, remark
@@ -18,14 +18,19 @@ BANNED = "banned"
 
 
 def check_gates(
-    product: Candidate, listing: Listing | None, markets: Iterable[Market], kinds: Kinds, terms: Terms
+    product: Candidate, listing: Listing | None, markets: Mapping[Market, Sequence[str]], kinds: Kinds, terms: Terms
 ) -> tuple[Gate, ...]:
-    """For each market, the bans and the rules that concern these goods, then the parcel limit."""
+    """For each market, given with its cards: the bans and the rules that concern these goods, then the parcel limit."""
     rules, known = terms.gates, terms.goods.kinds
     gates = []
 
     def add(
-        name: str, outcome: Outcome, rule: Kind | GoodsRule | ParcelLimit | None, kind: str = "", may_hold: bool = False
+        name: str,
+        outcome: Outcome,
+        rule: Kind | GoodsRule | ParcelLimit | None,
+        kind: str = "",
+        may_hold: bool = False,
+        cards: tuple[str, ...] = (),
     ) -> None:
         status, detail = outcome
         if (word := kinds.get(kind)) and status != "passed":
@@ -42,13 +47,20 @@ def check_gates(
                 as_of=as_of,
                 holds=holds,
                 suspected=kind if word and (holds or status == "blocked") else None,
+                cards=cards,
             )
         )
 
-    for market in markets:
-        bans = [kind for kind in kinds if kind in known and market in known[kind].banned_in]
+    for market, its_cards in markets.items():
+        bans = [kind for kind in kinds if kind in known and _bears_on(known[kind], market, its_cards)]
         for kind in bans:
-            add(BANNED, _check_ban(kind, known[kind], confirmed=kinds[kind] is None), known[kind], kind, may_hold=True)
+            ban = known[kind]
+            refusing = tuple(card for card in its_cards if card in ban.refused_by)
+            if ban.refused_by and len(refusing) < len(its_cards):
+                doubt = remark("profit.refused_by", cards=refusing or ban.refused_by)
+                add(BANNED, ("unchecked", doubt), ban, kind, may_hold=market in ban.banned_in, cards=refusing)
+            else:
+                add(BANNED, _check_ban(kind, ban, confirmed=kinds[kind] is None), ban, kind, may_hold=True)
         concerned = [rule for rule in rules.rules if market in rule.markets and not kinds.keys().isdisjoint(rule.goods)]
         for rule in concerned:
             kind = min((kind for kind in rule.goods if kind in kinds), key=lambda kind: kinds[kind] is not None)
@@ -76,6 +88,10 @@ def gate_warnings(gates: Iterable[Gate]) -> list[Remark]:
         )
         for alike in shared.values()
     ]
+
+
+def _bears_on(ban: Kind, market: Market, cards: Sequence[str]) -> bool:
+    return market in ban.banned_in or any(card in ban.refused_by for card in cards)
 
 
 def _check_ban(name: str, kind: Kind, *, confirmed: bool) -> Outcome:

@@ -63,6 +63,8 @@ class Kind(Contract):
     signs: Phrases = ()
     unless: Phrases = ()
     banned_in: tuple[Market, ...] = ()
+    refused_by: tuple[str, ...] = ()
+    """The cards, where only some platforms are known to ban it."""
     duty: dict[Market, Rate] = Field(default_factory=dict)
     source: str = ""
     as_of: date | None = None

@@ -53,7 +53,9 @@ def assess_profit(
     inputs = Inputs(product, listing, terms.rates, policy, reserve, own_rates, terms.goods.duties(kinds))
     surveys = _surveys(inputs, offers, markets, today)
     rivals = {market: survey.competition for market, survey in surveys.items()}
-    gates = check_gates(product, listing, markets, kinds, terms)
+    cards_in = {market: [name for name, card in cards.items() if card.market == market] for market in markets}
+    gates = check_gates(product, listing, cards_in, kinds, terms)
+    cards = {name: card for name, card in cards.items() if not any(name in gate.cards for gate in gates)}
     # Where the product itself sells, its own results speak, and not its rivals'.
     elsewhere = {m: found for m, found in rivals.items() if m not in {terms.cards[name].market for name in sold_on}}
     weak = {market: tuple(weak_demand(market, elsewhere.get(market), trends)) for market in markets}

@@ -205,7 +205,8 @@ def _overruled(advice: Advice, shop: ShopBook, setting: Setting) -> Advice:
     if crisis and "stop_sale" in crisis.actions:
         return Advice("quit", (remark("result.stopped"),))
     for gate in setting.profit.gates:
-        if gate.status == "blocked" and MARKET_CURRENCY[gate.market] == shop.currency and advice.decision != "quit":
+        blocked = gate.status == "blocked" and MARKET_CURRENCY[gate.market] == shop.currency
+        if (blocked or shop.shop in gate.cards) and advice.decision != "quit":
             return Advice("wait", (remark("result.barred", cause=gate.detail),))
     if crisis and crisis.severity != "minor" and advice.decision == "reorder":
         return Advice("wait", (remark("result.in_crisis"),))

@@ -105,3 +105,23 @@ def test_every_bundled_kind_has_a_name_and_every_rule_a_known_kind_and_certifica
     assert {kind for rule in terms.gates.rules for kind in rule.goods} <= terms.goods.kinds.keys()
     asked = {certificate_key(name) for rule in terms.gates.rules for name in rule.certificates}
     assert asked <= set(map(certificate_key, CERTIFICATES.split("|")))
+
+
+@pytest.mark.parametrize(
+    ("name", "market", "platforms", "cards", "gate"),
+    [
+        ("Power bank", "MY", "shopee", {"shopee-my"}, "blocked"),
+        ("Power bank", "MY", "tiktok", {"tiktok-my"}, "held"),
+        ("Power bank", "MY", "shopee,lazada", {"lazada-my"}, "held"),
+        ("Fashion braces", "TH", "shopee,tiktok", {"tiktok-th"}, "held"),
+        ("Pulse oximeter", "TH", "lazada", {"lazada-th"}, "blocked"),
+        ("Pulse oximeter", "TH", "shopee,lazada", {"shopee-th"}, "unchecked"),
+        ("Vape pen", "MY", "tiktok", {"tiktok-my"}, "blocked"),
+    ],
+)
+def test_one_platforms_ban_rules_out_its_own_card_and_only_holds_the_others(name, market, platforms, cards, gate):
+    price = {"price_th": None, "price_my": "69 MYR"} if market == "MY" else {}
+    found = assess(cup(name=name, **price), markets=market, platforms=platforms)
+    (ban,) = (one for one in found.gates if one.rule == "banned")
+    assert ("held" if ban.holds else ban.status, {profit.card for profit in found.markets}) == (gate, cards)
+    assert found.barred_everywhere == (gate == "blocked")

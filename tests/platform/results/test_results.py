@@ -122,6 +122,13 @@ def test_a_reorder_goes_into_the_plan_unless_a_crisis_stops_the_sale(stocked):
     assert (result(stocked).decision, result(stocked).reorder_units) == ("quit", None)
 
 
+def test_goods_that_the_shops_own_platform_refuses_are_not_reordered(stocked):
+    sell(stocked, "CUP-1")
+    assert result(stocked).decision == "reorder"
+    edit_product(stocked, "CUP-1", {"name": "Fashion braces"})
+    assert (result(stocked).decision, result(stocked).reasons[0].code) == ("wait", "result.barred")
+
+
 def test_an_ordered_plan_keeps_the_forecast_that_results_are_held_to(stocked):
     current_report(stocked, "CUP-1")
     plan = order_plan(stocked, PlanRequest(budget="9000", pin=["CUP-1"]))
