@@ -13,7 +13,7 @@ from xuanpin.alerts.message import Event, Message
 from xuanpin.infra.digest import digest
 from xuanpin.infra.settings import Settings
 from xuanpin.locales.words import Words
-from xuanpin.render.answers import answers, clauses, quoted
+from xuanpin.render.answers import answers, clauses, margin_of, shift
 from xuanpin.render.text import plain, shorten
 from xuanpin_contracts.crisis import Reassessment
 from xuanpin_contracts.report import Report, Verdict
@@ -43,23 +43,21 @@ class News:
 
 
 def crisis_message(settings: Settings, event: Event, previous: Report | None, report: Report) -> Message:
-    words, ongoing, margin = _words(settings), report.reassessment, _margin(report)
+    words, ongoing, margin = _words(settings), report.reassessment, margin_of(report)
     crisis = ongoing or (previous and previous.reassessment)
     assert crisis
     if previous and event != "crisis.opened":
-        old_verdict, old_margin = str(previous.verdict), _margin(previous)
+        old_verdict, old_margin = str(previous.verdict), margin_of(previous)
     else:
         old_verdict, old_margin = crisis.previous_verdict, None if margin is None else crisis.previous_margin
-    shift = [words("answer.verdict_shift", before=old_verdict, after=report.verdict)]
-    if margin is not None:
-        shift.append(words("answer.margin_shift", before=old_margin, after=margin))
+    moved = shift(old_verdict, old_margin, report, words)
     if ongoing:
         answered = {fact.label: fact.value for fact in answers(report, words)}
-        facts = {"alert.what": _what(ongoing, words), "answer.shift": clauses(words, *shift)}
+        facts = {"alert.what": _what(ongoing, words), "answer.shift": moved}
         told = ("answer.at_risk", "answer.today", "answer.steps", "answer.course")
         facts |= {code: answered[words(code)] for code in told if words(code) in answered}
     else:
-        facts = {"answer.shift": clauses(words, *shift), "alert.now": _reason(report, words)}
+        facts = {"answer.shift": moved, "alert.now": _reason(report, words)}
     facts["alert.time"] = words.show(report.created_at, "time")
     data = {
         "crisis_id": crisis.crisis_id,
@@ -169,10 +167,6 @@ def _name(name: str) -> str:
 
 def _product(product_id: str, name: str) -> str:
     return _name(name) if name == product_id else f"{_name(name)} ({_name(product_id)})"
-
-
-def _margin(report: Report) -> float | None:
-    return report.profit.net_profit_margin if report.profit and quoted(report.profit) else None
 
 
 def _reason(report: Report, words: Words) -> str:

@@ -5,7 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, ProductId, app
 from xuanpin.cli.report import print_one
 from xuanpin.cli.terminal import terminal
@@ -50,6 +49,7 @@ def crisis(
         from xuanpin.crises import service
         from xuanpin.crises.events import TYPED, understand
         from xuanpin.reports.update import current_report, foresee
+        from xuanpin.runs.here import publish_stops
 
         typed = dict(zip(TYPED, (count, hours, influencers, negative_ratio, returns, orders, points), strict=True))
         fields: dict[str, Any] = {name: TYPED[name](figure) for name, figure in typed.items() if figure is not None}
@@ -72,7 +72,7 @@ def crisis(
             if dry_run:
                 print_one(term, foresee(ctx, reported.crisis), as_json)
                 return
-        running.publish_stops(term, [product_id])
+        publish_stops(ctx, term, [product_id])
         print_one(term, current_report(ctx, product_id), as_json)
 
 

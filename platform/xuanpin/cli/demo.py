@@ -7,7 +7,7 @@ import typer
 
 from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, app
-from xuanpin.cli.report import analyse_and_rank, print_one
+from xuanpin.cli.report import print_one
 from xuanpin.cli.terminal import terminal
 
 
@@ -26,6 +26,7 @@ def demo(
         from xuanpin.ops.demo.sample import CRISIS, CRISIS_PRODUCT, start_demo
         from xuanpin.render.terminal import print_ranking
         from xuanpin.reports.service import ranking, reports_of
+        from xuanpin.runs.here import analyse, reassess
 
         # None of the user's database, keys, model or alert channels.
         yours = term.settings
@@ -37,18 +38,18 @@ def demo(
 
         ctx = term.ctx
         imported = import_paths(ctx, [folder / "sample"], term.read_options(None, None))
-        problems = running.tell_imported(term, imported)
-        rows, reports = analyse_and_rank(term, imported.products, problems)
+        running.tell_imported(term, imported)
+        rows, reports = analyse(ctx, term, imported.products)
         if not as_json:
             print_ranking(term.out, rows, term.words)
             print_one(term, next(reports()))
             term.say("cli.demo_crisis", text=CRISIS)
 
         report_crisis(ctx, CRISIS_PRODUCT, term.words(CRISIS))
-        revised = running.reassess(term, problems)
+        revised = reassess(ctx, term)
         rows = ranking(ctx)
         if as_json:
-            running.print_reports_json(term, reports_of(ctx, rows), problems)
+            running.print_reports_json(term, reports_of(ctx, rows))
         else:
             for report in revised.values():
                 print_one(term, report)

@@ -30,13 +30,14 @@ def import_(
     with terminal() as term:
         from xuanpin.evidence.ingest import Owner
         from xuanpin.evidence.service import import_paths
+        from xuanpin.runs.here import reassess
 
         imported = import_paths(term.ctx, paths, term.read_options(encoding, currency, columns), Owner(product, group))
-        problems = running.tell_imported(term, imported)
-        running.reassess(term, problems)
+        running.tell_imported(term, imported)
+        reassess(term.ctx, term)
         if as_json:
             files = [file.model_dump(exclude={"problems"}) for file in imported.files]
-            term.json({"files": files, "problems": problems})
+            term.json({"files": files, "problems": term.problems})
 
 
 @app.command(epilog="Example:  xuanpin inspect multiTimeline.csv")
@@ -94,12 +95,13 @@ def assign(
     """Say whose an unmatched file is. 把没对上的文件指派给商品或品类。"""
     with terminal() as term:
         from xuanpin.evidence.service import assign_file, unmatched_files
+        from xuanpin.runs.here import reassess
 
         files = (
             unmatched_files(term.ctx) if file is None else [assign_file(term.ctx, file, product=product, group=group)]
         )
         if file is not None:
-            running.reassess(term, [])
+            reassess(term.ctx, term)
         if as_json:
             term.json({"files": [one.model_dump(exclude={"problems"}) for one in files]})
             return

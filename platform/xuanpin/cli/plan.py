@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, app
 from xuanpin.cli.terminal import Terminal, terminal
 from xuanpin_contracts.errors import BadInput
@@ -41,7 +40,7 @@ def plan(
 
         _check_new(out)
         request = PlanRequest(budget=budget, max_share=max_share, max_loss=max_loss, pin=pin or [], strike=strike or [])
-        running.run(term, awaiting_reports(term.ctx), lambda product_id: update_report(term.ctx, product_id), [])
+        term.each(awaiting_reports(term.ctx), lambda product_id: update_report(term.ctx, product_id))
         made = checked_plan(term.ctx, request)
         _write(term, made, out)
         if ordered:

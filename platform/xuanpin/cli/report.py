@@ -1,7 +1,6 @@
 """`report` and `show`."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime, time
 from pathlib import Path
 from typing import Annotated
@@ -13,13 +12,10 @@ from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, Columns, Currency, Encoding, app
 from xuanpin.cli.terminal import BAD_INPUT, Terminal, terminal
 from xuanpin_contracts.errors import BadInput
-from xuanpin_contracts.report import RankingRow, Report
+from xuanpin_contracts.report import Report
 
 BEST_SHOWN = 20
 """More would push the best off the screen, and the files hold the rest."""
-
-Problems = list[dict[str, object]]
-Ranked = tuple[Sequence[RankingRow], Callable[[], Iterator[Report]]]
 
 
 @app.command(epilog="Example:  xuanpin report my-folder --out reports")
@@ -51,6 +47,7 @@ def report(
         from xuanpin.products.service import identify, product_ids
         from xuanpin.render.terminal import print_ranking
         from xuanpin.reports.sourcing import add_products
+        from xuanpin.runs.here import analyse, imagine
 
         # Everything typed is checked before anything is stored.
         ctx, options = term.ctx, term.read_options(encoding, currency, columns)
@@ -60,21 +57,20 @@ def report(
         named = [identify(ctx, target) for target in targets or () if Path(target) not in paths]
 
         imported = import_paths(ctx, paths, options)
-        problems = running.tell_imported(term, imported)
+        running.tell_imported(term, imported)
         if term.status == BAD_INPUT and not named:
             return
         term.status = min(term.status, 1)
         add_products(ctx, named)
         ids = sorted({*imported.products, *(product.product_id for product in named)}) if targets else product_ids(ctx)
         if until or card:
-            running.reassess(term, problems)
-            rows, reports = _what_if(term, ids, until, card or [], problems)
+            rows, reports = imagine(ctx, term, ids, until, card or [])
         else:
-            rows, reports = analyse_and_rank(term, ids, problems)
+            rows, reports = analyse(ctx, term, ids)
         if rows:
             running.write_files(term, out, rows, reports())
         if as_json:
-            running.print_reports_json(term, reports(), problems)
+            running.print_reports_json(term, reports())
         elif len(rows) == 1:
             print_one(term, next(reports()))
         elif rows or not (targets or ids):
@@ -115,45 +111,6 @@ def print_one(term: Terminal, report: Report, as_json: bool = False) -> None:
         from xuanpin.render.terminal import print_report
 
         print_report(term.out, report, term.words)
-
-
-def analyse_and_rank(term: Terminal, ids: Sequence[str], problems: Problems) -> Ranked:
-    from xuanpin.render.answers import clauses
-    from xuanpin.reports.service import get_report, ranking, reports_of
-    from xuanpin.reports.update import update_report
-    from xuanpin.runs.service import check_run_size
-
-    check_run_size(len(ids))
-    ctx = term.ctx
-    running.reassess(term, problems)
-    done = running.run(term, ids, lambda product_id: update_report(ctx, product_id, fetch=True), problems)
-    for product_id in sorted(product_id for product_id, analysed in done.items() if analysed.flipped):
-        changes = get_report(ctx, product_id, done[product_id].version).changes
-        term.warn(clauses(term.words, *map(term.words, changes)), product_id)
-    running.reassess(term, problems)  # Notes that were fetched just now may have opened one.
-    if overtaken := [row.product_id for row in ranking(ctx, only=done) if row.outdated]:
-        # What was fetched for one product may serve another.
-        running.run(term, overtaken, lambda product_id: update_report(ctx, product_id), problems)
-    rows = ranking(ctx, only=done)
-    return rows, lambda: reports_of(ctx, rows)
-
-
-def _what_if(
-    term: Terminal, ids: Sequence[str], until: datetime | None, cards: Sequence[str], problems: Problems
-) -> Ranked:
-    from xuanpin.reports.packing import Document, pack, unpack
-    from xuanpin.reports.update import what_if
-    from xuanpin_contracts.evidence import fold
-    from xuanpin_pipelines.report.ranking import rank_key, ranking_row
-
-    def imagine(product_id: str) -> tuple[RankingRow, bytes]:
-        report = what_if(term.ctx, product_id, as_of=until, cards=cards)
-        return ranking_row(report), pack(Document.of(report))
-
-    done = running.run(term, ids, imagine, problems)
-    excluded = set(map(fold, term.settings.excluded_brands))
-    rows = sorted((row for row, _ in done.values() if fold(row.brand or "") not in excluded), key=rank_key)
-    return rows, lambda: (unpack(done[row.product_id][1]).report() for row in rows)
 
 
 def _end_of_day(text: str, timezone: str) -> datetime:

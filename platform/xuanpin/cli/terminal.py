@@ -4,7 +4,7 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout, suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -39,6 +39,8 @@ class Terminal:
         self.out = Console(file=sys.stdout, markup=False, highlight=False, emoji=False)
         self.err = Console(file=sys.stderr, markup=False, highlight=False, emoji=False)
         self.status = 0
+        self.problems: list[dict[str, object]] = []
+        """As JSON has them."""
         self._began = datetime.now(UTC)
 
     @cached_property
@@ -83,7 +85,7 @@ class Terminal:
         """Progress, on stderr."""
         self.err.print(printable(self.words(what, **params)), style="dim", soft_wrap=True)
 
-    def warn(self, message: Remark | str, about: str | None = None) -> None:
+    def warn(self, message: Remark, about: str | None = None) -> None:
         self.err.print(self._line(message, about), style="yellow", soft_wrap=True)
 
     def fail(self, message: Remark, about: str | None = None, status: int = FAILED) -> None:
@@ -106,11 +108,27 @@ class Terminal:
             self._stdout.buffer.writelines([part] if isinstance(part, bytes) else part)
         self._stdout.buffer.flush()
 
-    def progress(self, items: Iterable[T], total: int, code: str) -> Iterable[T]:
-        label = self.words(code)
+    def each(self, product_ids: Collection[str], work: Callable[[str], T]) -> dict[str, T]:
+        """Each product's result. One that fails is named, and added to the problems."""
         from rich.progress import track
 
-        return track(items, label, total, console=self.err, transient=True, disable=not self.err.is_terminal)
+        from xuanpin.runs.service import for_each_product
+
+        results: dict[str, T] = {}
+        outcomes, label = for_each_product(self.ctx, product_ids, work), self.words("cli.analysing")
+        shown = track(
+            outcomes, label, len(product_ids), console=self.err, transient=True, disable=not self.err.is_terminal
+        )
+        for product_id, result, failure in shown:
+            if failure:
+                self.fail(failure, product_id)
+                self.add_problem(failure, product_id=product_id)
+            elif result is not None:
+                results[product_id] = result
+        return results
+
+    def add_problem(self, message: Remark, **about: object) -> None:
+        self.problems.append({"file": None, "row": None, "product_id": None, **about, "message": self.words(message)})
 
     def warn_of_misspelt_variables(self) -> None:
         from xuanpin.infra.settings import unknown_variables
@@ -142,8 +160,8 @@ class Terminal:
                 left = remark("cli.alerts_waiting", waiting=state.waiting)
                 self.warn(left, state.name)
 
-    def _line(self, message: Remark | str, about: str | None = None) -> str:
-        text = message if isinstance(message, str) else self.words(message)
+    def _line(self, message: Remark, about: str | None = None) -> str:
+        text = self.words(message)
         return printable(f"{about}: {text}" if about else text)
 
 

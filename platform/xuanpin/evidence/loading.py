@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from xuanpin.infra.settings import Settings
-from xuanpin.locales.words import Words
+from xuanpin.locales.words import LANGUAGES, Words
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.columns import IGNORE
 from xuanpin_contracts.errors import BadInput
@@ -46,9 +46,7 @@ def _header_and_field(said: str) -> tuple[str, str]:
     if not (header and equals):
         raise BadInput("error.header_and_field", said=said[:100])
     fields = [IGNORE, *(field for kind in KINDS.values() for field in kind.fields)]
-    names = {
-        header_key(Words(language).name("web.field", field)): field for language in ("zh", "en") for field in fields
-    }
+    names = {header_key(Words(language).name("web.field", field)): field for language in LANGUAGES for field in fields}
     names |= {header_key(field): field for field in ("", *fields)}
     if (key := header_key(name[:100])) not in names:
         (nearest,) = get_close_matches(key, names, n=1, cutoff=0)

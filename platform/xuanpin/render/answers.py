@@ -69,17 +69,25 @@ def what_to_do(crisis: Reassessment, words: Words) -> str:
     return clauses(words, *today)
 
 
+def margin_of(report: Report) -> float | None:
+    return report.profit.net_profit_margin if report.profit and quoted(report.profit) else None
+
+
+def shift(verdict: str, margin: float | None, report: Report, words: Words) -> str:
+    """From an earlier verdict and margin to the report's."""
+    parts = [words("answer.verdict_shift", before=verdict, after=report.verdict)]
+    if (now := margin_of(report)) is not None:
+        parts.append(words("answer.margin_shift", before=margin, after=now))
+    return clauses(words, *parts)
+
+
 def _crisis(report: Report, crisis: Reassessment, words: Words) -> list[Fact]:
-    shift = [words("answer.verdict_shift", before=crisis.previous_verdict, after=report.verdict)]
-    if report.profit and quoted(report.profit):
-        after = report.profit.net_profit_margin
-        shift.append(words("answer.margin_shift", before=crisis.previous_margin, after=after))
     at_risk = words("answer.at_risk_known" if crisis.money_at_risk else "answer.at_risk_unknown", **dict(crisis))
     return [
         Fact(words("answer.today"), what_to_do(crisis, words)),
         *crisis_plan(crisis, words),
         Fact(words("answer.at_risk"), at_risk),
-        Fact(words("answer.shift"), clauses(words, *shift)),
+        Fact(words("answer.shift"), shift(crisis.previous_verdict, crisis.previous_margin, report, words)),
     ]
 
 

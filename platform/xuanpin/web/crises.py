@@ -9,7 +9,7 @@ from xuanpin.crises import service as crises
 from xuanpin.crises.detection import timeline
 from xuanpin.crises.events import TYPED, event_of, understand
 from xuanpin.infra.workers import live_workers
-from xuanpin.render.answers import quoted
+from xuanpin.render.answers import margin_of
 from xuanpin.reports import browse
 from xuanpin.reports.service import awaiting_reassessment
 from xuanpin.reports.update import foresee
@@ -47,7 +47,7 @@ def crisis_page(visit: Visit, crisis_id: str) -> Response:
         live=unsettled and not visit.refused,
         workers=len(live_workers(ctx)),
         report=report,
-        margin=report.profit.net_profit_margin if report and report.profit and quoted(report.profit) else None,
+        margin=report and margin_of(report),
         describe=describe,
         chart=draw_timeline(timeline(ctx, crisis), crisis.opened_at),
     )
@@ -107,7 +107,8 @@ def _tell(visit: Visit, product_id: str, correcting: Crisis | None = None) -> Re
     except Stale:
         raise
     except BadInput as error:
-        return _form(visit, product_id, typed, correcting=correcting, refused=error)
+        visit.refused = error
+        return _form(visit, product_id, typed, correcting=correcting)
     if step == "confirm" and (correcting or not reported.repeated):
         return redirect(f"/crises/{reported.crisis.id}")
     follows = foresee(ctx, reported.crisis)

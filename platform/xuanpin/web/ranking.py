@@ -1,6 +1,6 @@
 """The ranking, its downloads, and the lists of products that stand outside it."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from starlette.responses import Response
 
@@ -10,22 +10,21 @@ from xuanpin.reports.service import ranking_file
 from xuanpin.reports.sheet import candidates_sheet
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, attachment
-from xuanpin_contracts.errors import BadInput
 from xuanpin_pipelines.report.ranking import VERDICT_ORDER
 
 CRISES_ON_TOP = 5
-SHELVES: tuple[browse.Shelf, ...] = ("active", "unreported", "watched", "archived")
+SHELVES: tuple[browse.Shelf, ...] = get_args(browse.Shelf)
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 pages = Pages()
 
 
 @pages.get("/")
-def ranking_page(visit: Visit, refused: BadInput | None = None) -> Response:
+def ranking_page(visit: Visit) -> Response:
     ctx = visit.ctx
     sizes = browse.shelf_sizes(ctx)
     if not sizes["active"]:
-        return visit.show("welcome", refused=refused, sizes=sizes)
+        return visit.show("welcome", sizes=sizes)
     search = browse.RankingSearch(
         text=visit.query("q"),
         card=visit.query("card"),
@@ -36,7 +35,6 @@ def ranking_page(visit: Visit, refused: BadInput | None = None) -> Response:
     found, crises = browse.search_ranking(ctx, search, visit.number("page")), open_crises(ctx)
     return visit.show(
         "ranking",
-        refused=refused,
         page=found.page,
         verdicts={name: found.verdicts[name] for name in VERDICT_ORDER if found.verdicts[name]},
         cards=found.cards,

@@ -119,11 +119,9 @@ class Page:
         secret = visit.typed(KEY_FIELD)
         visit.form = FormData([field for field in visit.form.multi_items() if field[0] != KEY_FIELD])
         if secret:
-            try:
+            with visit.refusable():
                 open_session(visit, check_key(visit, secret))
-            except BadInput as error:
-                return self._ask_for_key(visit, visit.link(), error)
-        if not self._admits(visit):
+        if visit.refused or not self._admits(visit):
             return self._ask_for_key(visit, visit.link())
         with acting_as(visit.key.name if visit.key else ""):
             if self.back:
@@ -131,12 +129,12 @@ class Page:
                     return self.handler(visit, **visit.request.path_params)
             return (self.back or self.handler)(visit, **visit.request.path_params)
 
-    def _ask_for_key(self, visit: Visit, action: str, refused: BadInput | None = None) -> Response:
+    def _ask_for_key(self, visit: Visit, action: str) -> Response:
         waits = action == visit.link()
         typed = [field for field in visit.form.multi_items() if isinstance(field[1], str)] if waits else None
-        why = refused or BadInput(f"keys.needs_{self.needs}" if visit.key else "web.error.signed_out")
-        response = visit.show("sign_in", refused=why, action=action, waiting=typed)
-        response.status_code = 429 if isinstance(refused, TooManyGuesses) else 403
+        visit.refused = visit.refused or BadInput(f"keys.needs_{self.needs}" if visit.key else "web.error.signed_out")
+        response = visit.show("sign_in", action=action, waiting=typed)
+        response.status_code = 429 if isinstance(visit.refused, TooManyGuesses) else 403
         return response
 
 

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from xuanpin.infra import sessions
 from xuanpin.infra.context import AppContext
-from xuanpin.infra.keys import OWNERS_KEY, TooManyGuesses
+from xuanpin.infra.keys import OWNERS_KEY
 from xuanpin.web.routing import Pages, check_key, open_session
 from xuanpin.web.visit import SESSION_COOKIE, Visit, redirect, url
 from xuanpin_contracts.errors import BadInput
@@ -29,18 +29,18 @@ def sign_in_page(visit: Visit) -> Response:
         open_session(visit, OWNERS_KEY)
     if visit.key:
         return redirect(_destination(visit))
-    spent = BadInput("web.error.link_used")
-    return visit.show("sign_in", refused=spent if token else None, action=visit.link(), waiting=None)
+    if token:
+        visit.refused = BadInput("web.error.link_used")
+    return _form(visit)
 
 
-@pages.post("/sign-in")
+def _form(visit: Visit) -> Response:
+    return visit.show("sign_in", action=visit.link(), waiting=None)
+
+
+@pages.post("/sign-in", back=_form)
 def sign_in(visit: Visit) -> Response:
-    try:
-        open_session(visit, check_key(visit, visit.typed("key")))
-    except BadInput as error:
-        response = visit.show("sign_in", refused=error, action=visit.link(), waiting=None)
-        response.status_code = 429 if isinstance(error, TooManyGuesses) else 400
-        return response
+    open_session(visit, check_key(visit, visit.typed("key")))
     return redirect(_destination(visit))
 
 

@@ -13,7 +13,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from xuanpin.infra.context import AppContext
-from xuanpin.infra.keys import Key
+from xuanpin.infra.keys import Key, TooManyGuesses
 from xuanpin.locales.words import LANGUAGES, Words
 from xuanpin.render.answers import verdict_tag, what_to_do
 from xuanpin.render.crisis_plan import crisis_plan
@@ -40,7 +40,7 @@ def url(path: str, /, **query: object) -> str:
 
 
 def status_of(error: Exception) -> int:
-    statuses = {NotFound: 404, Stale: 409, TooLarge: 413, BadInput: 400, XuanpinError: 503}
+    statuses = {NotFound: 404, Stale: 409, TooManyGuesses: 429, TooLarge: 413, BadInput: 400, XuanpinError: 503}
     return next((status for kind, status in statuses.items() if isinstance(error, kind)), 500)
 
 
@@ -116,8 +116,8 @@ class Visit:
         except BadInput as error:
             self.refused = self.refused or error
 
-    def show(self, template: str, /, *, refused: BadInput | None = None, **values: Any) -> Response:
-        done, refused = f"web.done.{self.query('done')}", refused or self.refused
+    def show(self, template: str, /, **values: Any) -> Response:
+        done, refused = f"web.done.{self.query('done')}", self.refused
         common = {
             "visit": self,
             "words": self.words,

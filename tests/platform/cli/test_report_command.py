@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from shops import CUP, MAT, cli, cli_json, note_rows, rivals, write_table
-from xuanpin.reports import update as analyse
+from xuanpin.runs import here
 
 
 @pytest.fixture(autouse=True)
@@ -100,7 +100,7 @@ def test_one_reports_json_is_dated_in_the_sellers_zone(tmp_path, monkeypatch):
 
 
 def test_ctrl_c_keeps_what_was_finished(folder, monkeypatch):
-    usual = analyse.update_report
+    usual = here.update_report
 
     def update_report(shop, product_id, fetch=True):
         if product_id == "MAT-1":
@@ -108,7 +108,7 @@ def test_ctrl_c_keeps_what_was_finished(folder, monkeypatch):
         return usual(shop, product_id)
 
     monkeypatch.setenv("XUANPIN_THREADS", "1")
-    monkeypatch.setattr(analyse, "update_report", update_report)
+    monkeypatch.setattr(here, "update_report", update_report)
     assert cli("report", folder).exit_code == 130
     assert verdicts(cli_json("show")) == [("CUP-1", "test")]
 
