@@ -27,6 +27,7 @@ from xuanpin.api.guard import Guard
 from xuanpin.api.problems import problem_response
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.keys import KeyCheck
+from xuanpin.reports.renderings import Renderings
 from xuanpin_contracts.errors import XuanpinError
 
 _ROUTERS = [
@@ -56,7 +57,7 @@ def create_api(ctx: AppContext) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.ctx, app.state.renderings = ctx, reports.Renderings(ctx)
+    app.state.ctx, app.state.renderings = ctx, Renderings(ctx)
     app.openapi = cache(partial(openapi_document, app))  # type: ignore[method-assign]
     for kind in (HTTPException, RequestValidationError, XuanpinError, Exception):
         app.add_exception_handler(kind, _as_problem)

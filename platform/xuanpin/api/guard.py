@@ -81,6 +81,8 @@ def _limited(receive: Receive, headers: Headers) -> Receive:
 
 def _with_slashes_kept(raw_path: bytes) -> str:
     """The server decodes `%2F` before routing, which would cut an id in two. `{id:encoded}` decodes it afterwards."""
+    if b"%" not in raw_path:
+        return raw_path.decode(errors="replace")
     return "/".join(unquote(part).replace("%", "%25").replace("/", "%2F") for part in raw_path.split(b"/"))
 
 

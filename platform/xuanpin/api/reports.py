@@ -1,16 +1,13 @@
 """Reports and the ranking."""
 
 import re
-from collections.abc import Iterable
-from datetime import date, datetime
-from functools import lru_cache
-from typing import Annotated, Any, Literal, NamedTuple, get_args
-from zoneinfo import ZoneInfo
+from collections.abc import Callable, Coroutine, Iterable
+from typing import Annotated, Any, Literal, get_args
 
 from fastapi import Path, Query, Request, Response
 from pydantic_core import to_json
-from zstandard import compress, decompress
 
+from xuanpin.api.bodies import StrictRoute
 from xuanpin.api.history import number_in
 from xuanpin.api.negotiation import MEDIA_TYPES, context_of, format_of, language_of
 from xuanpin.api.routing import (
@@ -27,61 +24,50 @@ from xuanpin.api.routing import (
     page_of,
     reply,
 )
-from xuanpin.infra.context import AppContext
-from xuanpin.infra.digest import digest
-from xuanpin.render.html import report_html
-from xuanpin.render.json import report_json
-from xuanpin.render.markdown import report_markdown
 from xuanpin.reports.browse import RankedRow, RankingSearch, search_ranking
-from xuanpin.reports.service import find_version, newest_version, ranking_after, ranking_file, stored_report
+from xuanpin.reports.renderings import Rendering, ReportFormat, Wanted, etag_of
+from xuanpin.reports.service import find_version, newest_version, ranking_after, ranking_file
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.report import Report, Verdict
 
-ReportFormat = Literal["json", "markdown", "html"]
 RankingFormat = Literal["json", "markdown", "html", "xlsx"]
 AskedFormat = Annotated[ReportFormat | None, Query(description="Wins over `Accept`")]
 
-KEPT_RENDERINGS = 5000
-"""Compressed, a report with five years of trends takes about 10 KB."""
-
+_REPORT_FORMATS: tuple[ReportFormat, ...] = get_args(ReportFormat)
 _UNCHANGED: dict[int | str, dict[str, Any]] = {304: {"description": "`If-None-Match` holds the current `ETag`"}}
-_ONE_REPORT = also_as(*get_args(ReportFormat)) | _UNCHANGED
+_ONE_REPORT = also_as(*_REPORT_FORMATS) | _UNCHANGED
 
 router = new_router("Reports")
 
 
-class Rendering(NamedTuple):
-    body: bytes
-    etag: str
+class _LatestRoute(StrictRoute):
+    """The request that programs poll with has no parameters to check, and as a rule needs no thread."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_at_once(request: Request) -> Response:
+            if not request.scope["query_string"] and format_of(request, None, _REPORT_FORMATS) == "json":
+                product_id, language = request.path_params["product_id"], language_of(request)
+                if rendering := request.app.state.renderings.latest_at_once(product_id, language):
+                    return _unless_known(request, rendering, "json", language)
+            return await handle(request)
+
+        return handle_at_once
 
 
-class Renderings:
-    """A version never changes, so the bytes last asked for are kept. Text holds ages in days, and is kept for a day."""
-
-    def __init__(self, ctx: AppContext) -> None:
-        self._ctx = ctx
-        self._kept = lru_cache(KEPT_RENDERINGS)(self._render)
-
-    def get(self, product_id: str, version: int, outdated: bool, kind: ReportFormat, language: Language) -> Rendering:
-        day = None if kind == "json" else datetime.now(ZoneInfo(self._ctx.settings.timezone)).date()
-        packed, etag = self._kept(product_id, version, outdated, kind, language, day)
-        return Rendering(decompress(packed), etag)
-
-    def _render(
-        self, product_id: str, version: int, outdated: bool, kind: ReportFormat, language: Language, _day: date | None
-    ) -> tuple[bytes, str]:
-        report, timezone = stored_report(self._ctx, product_id, version, outdated), self._ctx.settings.timezone
-        if kind == "json":
-            body = report_json(report, language, timezone)
-        else:
-            body = (report_html if kind == "html" else report_markdown)(report, language, timezone).encode()
-        return compress(body, 1), _etag(body)
-
-
-@router.get(PRODUCT + "/reports/latest", response_model=Report, responses=_ONE_REPORT)
 def get_latest_report(request: Request, product_id: ProductId, format: AskedFormat = None) -> Response:
     """A product's latest report."""
     return _one_report(request, product_id, None, format)
+
+
+router.add_api_route(
+    PRODUCT + "/reports/latest",
+    get_latest_report,
+    response_model=Report,
+    responses=_ONE_REPORT,
+    route_class_override=_LatestRoute,
+)
 
 
 @router.get(PRODUCT + "/reports/{version}", response_model=Report, responses=_ONE_REPORT)
@@ -143,20 +129,17 @@ def search_the_ranking(
 
 
 def _one_report(request: Request, product_id: str, version: int | None, asked: ReportFormat | None) -> Response:
-    kind: ReportFormat = format_of(request, asked, get_args(ReportFormat))
+    kind: ReportFormat = format_of(request, asked, _REPORT_FORMATS)
     language, found = language_of(request), find_version(context_of(request), product_id, version)
-    return _unless_known(request, request.app.state.renderings.get(product_id, *found, kind, language), kind, language)
+    rendering = request.app.state.renderings.get(Wanted(product_id, *found, kind, language))
+    return _unless_known(request, rendering, kind, language)
 
 
 def _many_reports(request: Request, versions: Iterable[tuple[str, int, bool]], cursor: str | None) -> Response:
     language = language_of(request)
-    items = b",".join(request.app.state.renderings.get(*version, "json", language).body for version in versions)
+    items = b",".join(request.app.state.renderings.get(Wanted(*version, "json", language)).body for version in versions)
     body = b'{"items":[%b],"next":%b}' % (items, to_json(cursor))
-    return _unless_known(request, Rendering(body, _etag(body)), "json", language)
-
-
-def _etag(body: bytes) -> str:
-    return f'"{digest(body)}"'
+    return _unless_known(request, Rendering(body, etag_of(body)), "json", language)
 
 
 def _unless_known(request: Request, rendering: Rendering, kind: str, language: Language) -> Response:

@@ -42,41 +42,46 @@ def catalogue(language: Language) -> dict[str, str]:
     return dict(_entries(tomllib.loads((files(__package__) / f"{language}.toml").read_text(encoding="utf-8"))))
 
 
-class Words(string.Formatter):
+@cache
+def _pieces(entry: str) -> list[tuple[str, str | None, str | None, str | None]]:
+    return list(string.Formatter().parse(entry))
+
+
+class Words:
     """One reader's language and time zone. Call it with a remark, or with a code and its parameters."""
 
     def __init__(self, language: Language, timezone: str = CHINA, *, door: str = "") -> None:
         self.language = language
         self.zone = ZoneInfo(timezone)
-        self._door = door
+        self._entries, self._door = catalogue(language), f"in_{door}."
 
     @property
     def today(self) -> date:
         return datetime.now(self.zone).date()
 
     def __contains__(self, code: str) -> bool:
-        return code in catalogue(self.language)
+        return code in self._entries
 
     def __call__(self, what: Remark | str, /, **params: object) -> str:
         code, values = (what, params) if isinstance(what, str) else (what.code, what.params)
-        entries = catalogue(self.language)
-        entry = entries.get(f"in_{self._door}.{code}") or entries[code]
-        return self.vformat(entry, (), values) if "{" in entry else entry
+        entry = self._entries.get(self._door + code) or self._entries[code]
+        if "{" not in entry:
+            return entry
+        return "".join(
+            [text + self.show(values[name], spec or "") if name else text for text, name, spec, _ in _pieces(entry)]
+        )
 
     def name(self, group: str, value: str) -> str:
         """A value's entry in a group. Users name their own cards and fee lines, and those are shown as typed."""
-        return self(code) if (code := f"{group}.{value}") in self else value
+        return self(code) if (code := f"{group}.{value}") in self._entries else value
 
-    def show(self, value: object, format_spec: str = "") -> str:
+    def show(self, value: Any, format_spec: str = "") -> str:
         """One value, as a catalogue field of that format would show it."""
-        return self.format_field(value, format_spec)
-
-    def format_field(self, value: Any, format_spec: str) -> str:
         if value is None:
             return UNKNOWN
         if isinstance(value, list | tuple):
             joint = self("punctuation.clauses" if format_spec == "clauses" else "punctuation.list")
-            return joint.join(self.format_field(v, format_spec) for v in value)
+            return joint.join(self.show(v, format_spec) for v in value)
         if format_spec in NUMBER_FORMATS:
             return NUMBER_FORMATS[format_spec](value)
         match format_spec:

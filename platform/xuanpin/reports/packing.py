@@ -41,6 +41,10 @@ class Document(NamedTuple):
         bulk = (self.markets if markets else b"") + (self.trends if trends else b"")
         return Report.model_validate_json(self.head[:-1] + bulk + b"}")
 
+    def with_bulk(self, json: bytes) -> bytes:
+        """Completes the JSON of a report that was read without its bulk."""
+        return json.removesuffix(b',"markets":[],"trends":[]}') + self.markets + self.trends + b"}"
+
     @property
     def is_current(self) -> bool:
         """What an earlier release stored may lack the fields that were added since."""

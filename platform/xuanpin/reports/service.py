@@ -7,6 +7,8 @@ from typing import Literal
 from xuanpin.infra.context import AppContext
 from xuanpin.products import store as products
 from xuanpin.reports import store as reports
+from xuanpin.reports import versions
+from xuanpin.reports.packing import Document
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.errors import NotFound
 from xuanpin_contracts.report import RankingRow, Report
@@ -37,9 +39,17 @@ def get_report(ctx: AppContext, product_id: str, version: int | None = None) -> 
 
 
 def stored_report(ctx: AppContext, product_id: str, version: int, outdated: bool) -> Report:
+    return marked(stored_document(ctx, product_id, version).report(), outdated)
+
+
+def stored_document(ctx: AppContext, product_id: str, version: int) -> Document:
     with ctx.database.read() as connection:
-        report = reports.find(connection, product_id, version)
-    assert report
+        document = versions.find(connection, product_id, version)
+    assert document
+    return document
+
+
+def marked(report: Report, outdated: bool) -> Report:
     return report.model_copy(update={"outdated": True}) if outdated else report
 
 

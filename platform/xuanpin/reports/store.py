@@ -43,7 +43,7 @@ _OUTDATED = (
     .where(products.c.outdated)
 )
 _ROWS = select(ranking.c.body, products.c.outdated).join_from(ranking, products)
-_NEWEST = _ROWS.with_only_columns(ranking.c.version, products.c.outdated).where(products.c.id == bindparam("id"))
+NEWEST = _ROWS.with_only_columns(ranking.c.version, products.c.outdated).where(products.c.id == bindparam("id"))
 _LATEST = select(ranking.c.version, ranking.c.content_digest, ranking.c.inputs_digest, ranking.c.revision).where(
     ranking.c.product_id == bindparam("id")
 )
@@ -151,7 +151,7 @@ def row_of(body: str, outdated: bool) -> RankingRow:
 
 def newest_version(connection: Connection, product_id: str) -> tuple[int, bool]:
     """Its number, or 0, and whether it is outdated."""
-    return tuple(connection.execute(_NEWEST, {"id": product_id}).first() or (0, False))  # type: ignore[return-value]
+    return tuple(connection.execute(NEWEST, {"id": product_id}).first() or (0, False))  # type: ignore[return-value]
 
 
 def outdated(connection: Connection) -> list[Outdated]:

@@ -1,10 +1,17 @@
 import io
+from contextlib import closing
 from datetime import datetime, timedelta
 from urllib.parse import quote
 
 from openpyxl import load_workbook
+from sqlalchemy import update
 
 from shops import CUP, cli_json, give, note_rows
+from xuanpin.infra.context import AppContext
+from xuanpin.render.json import report_json
+from xuanpin.reports.packing import pack
+from xuanpin.reports.service import get_report, stored_document
+from xuanpin.reports.tables import latest
 from xuanpin.reports.update import current_report
 
 LATEST = "/v1/products/CUP-1/reports/latest"
@@ -45,6 +52,28 @@ def test_an_edit_gives_a_new_version_and_a_new_etag(client, reported):
     assert client.get("/v1/products/CUP-1/reports/3").status_code == 404
 
 
+def test_what_another_process_stores_is_served_at_once(client, shop, reported):
+    assert client.get(LATEST).json()["outdated"] is False
+    with closing(AppContext(shop.settings)) as other:
+        give(other, "dearer.csv", [CUP | {"cost": 15}])
+        assert client.get(LATEST).json()["outdated"] is True
+        current_report(other, "CUP-1")
+    assert [client.get(LATEST).json()[key] for key in ("version", "outdated")] == [2, False]
+
+
+def test_the_bulk_that_is_passed_on_unparsed_gives_the_same_bytes(client, shop, reported):
+    assert client.get(LATEST).content == report_json(get_report(shop, "CUP-1"), shop.settings.lang)
+
+
+def test_what_an_earlier_release_stored_gains_the_new_fields(client, shop, reported):
+    stored = stored_document(shop, "CUP-1", 1)
+    earlier = stored._replace(markets=stored.markets.replace(b'"asking":null,', b""), release=b"0.0.1")
+    assert b"asking" not in earlier.markets
+    with shop.database.write() as connection:
+        connection.execute(update(latest).where(latest.c.product_id == "CUP-1").values(compressed_body=pack(earlier)))
+    assert client.get(LATEST).json()["markets"][0]["asking"] is None
+
+
 def test_a_bad_edit_changes_nothing(client, stocked):
     before = client.get("/v1/products/CUP-1").json()
     assert client.patch("/v1/products/CUP-1", json={"sheet": {"cost": "cheap"}, "archived": True}).status_code == 422
@@ -77,8 +106,7 @@ def test_text_is_not_kept_past_its_day(client, reported, monkeypatch):
             return datetime.now(zone) + timedelta(days=7)
 
     today = client.get(LATEST + "?format=markdown").text
-    monkeypatch.setattr("xuanpin.api.reports.datetime", NextWeek)
-    monkeypatch.setattr("xuanpin.render.layout.datetime", NextWeek)
+    monkeypatch.setattr("xuanpin.locales.words.datetime", NextWeek)
     assert client.get(LATEST + "?format=markdown").text != today
 
 
