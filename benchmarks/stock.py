@@ -78,6 +78,7 @@ def stock_shop(home, count):
                         update={
                             "id": f"{number:012x}{index:012x}",
                             "author": f"author {index}",
+                            "origin": name,
                             "published_at": now - timedelta(days=3 + index / 2),
                         }
                     )

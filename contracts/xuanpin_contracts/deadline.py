@@ -5,27 +5,42 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
+from queue import SimpleQueue
 from typing import TypeVar
 
 from xuanpin_contracts.errors import OutOfTime
 
 Result = TypeVar("Result")
 
+_idle: list[SimpleQueue[Callable[[], None]]] = []
+"""The inboxes of the threads that wait for work. A new thread for each piece would take a twentieth of a run."""
+
 
 def in_daemon_thread(work: Callable[[], Result]) -> Future[Result]:
     """`ThreadPoolExecutor` joins its threads at exit, so one hung call would keep the process alive."""
     future: Future[Result] = Future()
     future.set_running_or_notify_cancel()
+    context = contextvars.copy_context()  # It carries the log fields and the open span into the thread.
 
     def run() -> None:
         try:
-            future.set_result(work())
+            future.set_result(context.run(work))
         except BaseException as error:
             future.set_exception(error)
 
-    # The copied context carries the log fields and the open span into the thread.
-    threading.Thread(target=contextvars.copy_context().run, args=(run,), name="xuanpin-executor", daemon=True).start()
+    try:
+        inbox = _idle.pop()
+    except IndexError:
+        inbox = SimpleQueue()
+        threading.Thread(target=_serve, args=(inbox,), name="xuanpin-executor", daemon=True).start()
+    inbox.put(run)
     return future
+
+
+def _serve(inbox: SimpleQueue[Callable[[], None]]) -> None:
+    while True:
+        inbox.get()()
+        _idle.append(inbox)
 
 
 class Deadline:

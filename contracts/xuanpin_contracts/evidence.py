@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Annotated, Generic, Literal, TypeVar
 
-from pydantic import AwareDatetime, ConfigDict, Field, PlainSerializer, SerializeAsAny, SkipValidation
+from pydantic import AwareDatetime, ConfigDict, Field, PlainSerializer, SerializeAsAny, SkipValidation, Strict
 from pydantic.dataclasses import dataclass
 
 from xuanpin_contracts.base import Contract, Count, Remark
@@ -49,10 +49,10 @@ class Listing(Contract):
     observed_at: AwareDatetime | None = None
 
 
-# A report holds hundreds. With slots, and written without trying each side of the union, they cost half as much.
+# A report holds hundreds. With slots, and without trying each side of the union, they cost half as much.
 @dataclass(frozen=True, slots=True, kw_only=True, config=ConfigDict(extra="forbid", allow_inf_nan=False))
 class TrendPoint:
-    at: SerializeAsAny[AwareDatetime | date]
+    at: SerializeAsAny[Annotated[Annotated[date, Strict()] | AwareDatetime | date, Field(union_mode="left_to_right")]]
     value: Annotated[float, Field(ge=0, le=100)] | None
     partial: bool = False
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from xuanpin_pipelines.profit.titles import any_word, plain
+from xuanpin_pipelines.profit.titles import Vocabulary, any_word, plain
 
 # English, Malay, Thai, Vietnamese and Chinese. Words are grouped so that a seller of 手机壳 keeps the offers of เคส.
 _WORDS = {
@@ -16,6 +16,7 @@ _WORDS = {
     "part": "replacement|spare|refill|accessory|accessories|aksesori|อะไหล่|phụ kiện|thay thế|配件|替换",
 }
 _PATTERNS = {kind: any_word(words.split("|")) for kind, words in _WORDS.items()}
+_ANY = Vocabulary("|".join(_WORDS.values()).split("|"))
 _EXTRAS = re.compile(r"\bwith\b|[,|(带含送]")
 
 
@@ -23,7 +24,11 @@ _EXTRAS = re.compile(r"\bwith\b|[,|(带含送]")
 def accessory_kinds(title: str) -> frozenset[str]:
     """Cached, since the offers of a group are read again for each of its products."""
     text = plain(title)
-    return frozenset(kind for kind, pattern in _PATTERNS.items() if pattern.search(text))
+    return (
+        frozenset(kind for kind, pattern in _PATTERNS.items() if pattern.search(text))
+        if _ANY.search(text)
+        else frozenset()
+    )
 
 
 def own_kinds(names: Iterable[str]) -> frozenset[str]:

@@ -97,9 +97,13 @@ def round_to(amount: Decimal, unit: Decimal, rounding: str = ROUND_HALF_UP) -> D
     return (amount / unit).quantize(_ONE, rounding) * unit
 
 
+def _as_charged(amount: Decimal, unit: Decimal) -> Decimal:
+    return (amount / unit).quantize(_ONE, ROUND_HALF_UP) * unit if amount > ZERO else ZERO
+
+
 def settle(order: Order, price: Decimal) -> Statement:
     """The order at this price, each line rounded as a platform's statement rounds it."""
-    return _statement(order, price, lambda amount, unit: round_to(amount, unit) if amount > ZERO else ZERO)
+    return _statement(order, price, _as_charged)
 
 
 def settle_exactly(order: Order, price: Decimal) -> Statement:

@@ -7,14 +7,13 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import get_args
 
-from ahocorasick_rs import AhoCorasick
 from pydantic import Field
 
 from xuanpin_contracts.base import Contract, Market, Remark, remark
 from xuanpin_contracts.evidence import Listing
 from xuanpin_contracts.product import Candidate, GoodsKind
 from xuanpin_pipelines.profit.cards import Rate
-from xuanpin_pipelines.profit.titles import Vocabulary, plain
+from xuanpin_pipelines.profit.titles import Finder, Vocabulary, plain
 from xuanpin_pipelines.sentiment.text import simplify
 
 Kinds = dict[str, str | None]
@@ -179,11 +178,11 @@ class Goods(Contract):
     def _words_in(self) -> Callable[[str], list[tuple[str, str]]]:
         """Cached, since a negotiation prices one product many times."""
         pieces = {key: kind.pieces for key, kind in self.kinds.items()}
-        finder = AhoCorasick(sorted(set[str]().union(*pieces.values()) - {""}))
+        finder = Finder(set[str]().union(*pieces.values()))
 
         @lru_cache(maxsize=1000)
         def words_in(name: str) -> list[tuple[str, str]]:
-            held = {"", *finder.find_matches_as_strings(name, overlapping=True)}
+            held = finder.held_by(name)
             likely = (key for key in self.kinds if not held.isdisjoint(pieces[key]))
             return [(key, word) for key in likely if (word := self.kinds[key].word_in(name, self.heads))]
 

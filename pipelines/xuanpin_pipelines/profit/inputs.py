@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from xuanpin_contracts.base import Market
@@ -81,6 +82,10 @@ class Inputs:
     def cost_currency(self) -> str:
         return self.product.cost.currency if self.product.cost else "CNY"
 
+    @cached_property
+    def _typed_prices(self) -> dict[Market, Money]:
+        return self.product.prices
+
     def convert(self, money: Money, currency: str) -> Decimal:
         if not 0 <= money.amount <= LARGEST_AMOUNT:
             raise BadInput("terms.out_of_range", money=str(money))
@@ -129,16 +134,18 @@ class Inputs:
 
     def _own_figures(self, card: str) -> OwnFigures:
         product = self.product
-        typed = OwnRates(
-            card=card,
-            ads=product.ad_rate,
-            lost_orders=product.return_rate,
-            affiliates=product.affiliate_rate,
-            vouchers=product.voucher_rate,
-        )
+        typed = {
+            "ads": product.ad_rate,
+            "lost_orders": product.return_rate,
+            "affiliates": product.affiliate_rate,
+            "vouchers": product.voucher_rate,
+        }
         given = sorted((rates for rates in self.own_rates if rates.card == card), key=lambda r: r.basis == "measured")
-        in_order = [*(r for r in given if r.scope == "shop"), typed, *(r for r in given if r.scope == "product")]
-        return {line: (value, rates.basis) for rates in in_order for line, value in rates if value is not None}
+
+        def of(scope: str) -> OwnFigures:
+            return {line: (n, r.basis) for r in given if r.scope == scope for line, n in r if n is not None}
+
+        return of("shop") | {line: (n, "quoted") for line, n in typed.items() if n is not None} | of("product")
 
     def _duty_rate(self, card: Card) -> Figure | None:
         if self.product.duty_rate is not None:
@@ -152,7 +159,7 @@ class Inputs:
         def local(money: Money) -> Decimal:
             return round_to(self.convert(money, card.currency), card.unit)
 
-        duty, typed = self._duty_rate(card), self.product.prices.get(card.market)
+        duty, typed = self._duty_rate(card), self._typed_prices.get(card.market)
         asked = local(typed) if typed else None
         if "price" in own:
             settled = local(own["price"][0])

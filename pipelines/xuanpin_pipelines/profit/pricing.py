@@ -9,7 +9,7 @@ from xuanpin_contracts.profit import CostLine, PricePoint, Profit
 from xuanpin_pipelines.profit.calculator import cost_lines, round_to, settle
 from xuanpin_pipelines.profit.cards import CENT, ZERO, smallest_unit
 from xuanpin_pipelines.profit.inputs import Inputs, Plan, exact
-from xuanpin_pipelines.profit.solver import lowest_price, price_behind, shelf_price
+from xuanpin_pipelines.profit.solver import lowest_prices, price_behind, shelf_price
 
 THIN_MARGIN = 0.05
 PRICE_STEPS = {"VND": Decimal(1000), "MYR": Decimal("0.1"), "SGD": Decimal("0.1")}
@@ -63,7 +63,7 @@ def price_plan(plan: Plan, inputs: Inputs) -> Profit:
     )
     if not quoted:
         return profit
-    break_even, on_target = lowest_price(order, ZERO), lowest_price(order, target)
+    break_even, on_target = lowest_prices(order, ZERO, target)
     earnings = {
         "net_profit": money(net),
         "net_profit_cny": Money(amount=round_to(net / per_cny, CENT), currency="CNY"),

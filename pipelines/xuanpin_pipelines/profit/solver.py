@@ -5,7 +5,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from itertools import pairwise
 from math import prod
 
-from xuanpin_pipelines.profit.calculator import Figure, Order, round_to, settle, settle_exactly, tax_rate
+from xuanpin_pipelines.profit.calculator import Figure, Order, Statement, round_to, settle, settle_exactly, tax_rate
 from xuanpin_pipelines.profit.cards import ZERO, Card
 
 HIGHEST_PRICE = Decimal(10) ** 15
@@ -24,11 +24,23 @@ def crossing(surplus: Callable[[Decimal], Decimal], start: Decimal, step: Decima
     return (start - here / slope, slope) if slope else None
 
 
-def lowest_price(order: Order, margin: Decimal) -> Decimal | None:
-    """The lowest price that earns this margin, to within the rounding of the fees. None if no price does."""
+def lowest_prices(order: Order, *margins: Decimal) -> list[Decimal | None]:
+    """The lowest price that earns each margin, to within the rounding of the fees. None if no price does."""
+    ranges = list(_price_ranges(order.card, [*order.card.thresholds, *_cap_prices(order)]))
+    known: dict[Decimal, Statement] = {}
+
+    def exactly(price: Decimal) -> Statement:
+        return known.get(price) or known.setdefault(price, settle_exactly(order, price))
+
+    return [_lowest_price(order, margin, ranges, exactly) for margin in margins]
+
+
+def _lowest_price(
+    order: Order, margin: Decimal, ranges: Iterable[tuple[Decimal, Decimal]], exactly: Callable[[Decimal], Statement]
+) -> Decimal | None:
     unit = order.card.unit
-    for first, last in _price_ranges(order.card, [*order.card.thresholds, *_cap_prices(order)]):
-        found = crossing(lambda price: settle_exactly(order, price).over(margin), first, min(last - first, _STEP))
+    for first, last in ranges:
+        found = crossing(lambda price: exactly(price).over(margin), first, min(last - first, _STEP))
         if found is None or found[1] < _LEAST_GAIN:
             if settle(order, first).over(margin) >= 0:
                 return first

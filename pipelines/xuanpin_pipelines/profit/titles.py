@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cached_property, lru_cache
+
+from ahocorasick_rs import AhoCorasick
 
 from xuanpin_contracts.evidence import Listing
 from xuanpin_contracts.product import Candidate
@@ -24,15 +26,33 @@ def any_word(words: Iterable[str]) -> re.Pattern[str]:
     return _pattern(tuple(_forms(words)))
 
 
+class Finder:
+    """Tells in one pass which of many pieces a text holds. Every text holds the empty one."""
+
+    def __init__(self, pieces: Iterable[str]) -> None:
+        self._pieces = list(filter(None, pieces))
+
+    @cached_property
+    def _search(self) -> AhoCorasick:
+        return AhoCorasick(self._pieces)
+
+    def held_by(self, text: str) -> set[str]:
+        return {"", *self._search.find_matches_as_strings(text, overlapping=True)}
+
+
 class Vocabulary:
     """`any_word` for thousands of words: a text is searched only for those of which it holds a piece."""
 
     def __init__(self, words: Iterable[str]) -> None:
-        self._forms = [(max(_GAP.split(form), key=len), form) for form in _forms(words)]
-        self.pieces = {piece for piece, _ in self._forms}
+        self._forms = _forms(words)
+        self.pieces: dict[str, list[int]] = {}
+        for place, form in enumerate(self._forms):
+            self.pieces.setdefault(max(_GAP.split(form), key=len), []).append(place)
+        self._finder = Finder(self.pieces)
 
     def fitting(self, text: str) -> re.Pattern[str]:
-        return _pattern(tuple(form for piece, form in self._forms if piece in text))
+        places = [place for piece in self._finder.held_by(text) for place in self.pieces.get(piece, ())]
+        return _pattern(tuple([self._forms[place] for place in sorted(places)]))
 
     def search(self, text: str, start: int = 0) -> re.Match[str] | None:
         return self.fitting(text).search(text, start)

@@ -20,15 +20,15 @@ def gather(
 ) -> None:
     """Each step may need the one before: a title gives search words, and those find trends and notes."""
     product_id, listing = product.product_id, None
-    renew_labels(ctx, product_id)
     fetcher = None if ctx.settings.offline else Fetcher(ctx, product_id, calls)
     reader = model and ModelReader(ctx, product, model, calls)
-    if fetcher and calls.may_ask:
-        before_waiting()
     if fetcher:
+        if calls.may_ask:
+            before_waiting()
         fetcher.listing()
     if reader:
         before_waiting()
+        renew_labels(ctx, product_id)
         with ctx.database.read() as connection:
             listings = stored(connection, product_id, "listings", Listing)
         listing = assess_listing([item for item in listings if item.scope == "product"]).listing

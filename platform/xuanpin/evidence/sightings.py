@@ -24,7 +24,8 @@ def merge_notes(stored: LabelledNote, again: LabelledNote) -> LabelledNote:
     outgrown = judge.labelled_by == "model" and fuller.text != judge.text
     ruling = {} if judge.labelled_by == "classifier" or outgrown else ruling_of(judge)
     whose = {"own": stored.own and again.own, "rival": stored.rival or again.rival}
-    return fuller.model_copy(update=gaps | counts | ruling | whose | {"origin": stored.origin})
+    read_by = stored.classifier if stored.classifier == again.classifier else ""  # So that both are read again.
+    return fuller.model_copy(update=gaps | counts | ruling | whose | {"origin": stored.origin, "classifier": read_by})
 
 
 def ruling_of(note: LabelledNote) -> dict[str, Any]:

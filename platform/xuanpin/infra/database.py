@@ -95,6 +95,7 @@ class Database:
                 connect_args={"timeout": lock_wait_seconds},
                 pool_size=16,
                 max_overflow=-1,
+                pool_use_lifo=True,
                 hide_parameters=True,
             )
             event.listen(self.engine, "connect", _tune_sqlite)

@@ -42,6 +42,9 @@ for _kind in ("settle", "report", "deliver", "tick", "poll", "import", "database
 
 @contextmanager
 def span(name: str, **ids: str) -> Iterator[None]:
+    if isinstance(trace.get_tracer_provider(), trace.ProxyTracerProvider):  # Nothing collects them.
+        yield
+        return
     attributes = {f"xuanpin.{key}": value for key, value in ids.items()}
     with _tracer.start_as_current_span(
         name, attributes=attributes, record_exception=False, set_status_on_exception=False

@@ -8,6 +8,7 @@ from zoneinfo import ZoneInfo
 from xuanpin import __version__
 from xuanpin.crises import store as crises
 from xuanpin.crises.detection import detect
+from xuanpin.crises.lapsing import reconsider_closed
 from xuanpin.evidence.gathering import gather
 from xuanpin.evidence.labels import renew_labels
 from xuanpin.evidence.rates import rates_notices, refresh_rates
@@ -55,7 +56,7 @@ def update_report(ctx: AppContext, product_id: str, *, fetch: bool = False) -> S
     with ctx.database.read() as connection:
         product, latest = products.get(connection, product_id), reports.latest(connection, product_id)
     due = fetch and product.due_at and product.due_at <= datetime.now(UTC)
-    if latest and not (due or product.outdated) and latest.inputs_digest == _inputs_digest(ctx, product):
+    if latest and not (due or product.outdated) and latest.inputs_digest == _inputs_digest(ctx, product, ctx.terms()):
         return Saved(latest.version, is_new=False)
 
     stops: dict[int, Saved | None] = {}
@@ -68,16 +69,22 @@ def update_report(ctx: AppContext, product_id: str, *, fetch: bool = False) -> S
 
     if product.in_crisis:
         look_for_a_stop()
+    elif latest:
+        reconsider_closed(ctx, [product_id])
     model = ctx.model(Usage(model_calls=settings.model_calls_per_product, tokens=settings.model_tokens_per_product))
     calls = CallCache(ctx, Deadline(settings.run_seconds) if fetch else None)
     gather(ctx, product.candidate, calls, model, before_waiting=look_for_a_stop)
     snapshot = take_snapshot(ctx, product_id)
+    heard, classifier = snapshot.stages.evidence, classifier_version(settings)
+    if any(note.classifier != classifier for note in (*heard.notes, *heard.group_notes)):
+        renew_labels(ctx, product_id)
+        snapshot = take_snapshot(ctx, product_id)
     if snapshot.crisis or worth_watching(snapshot.stages.evidence.notes, snapshot.stages.now, settings):
         look_for_a_stop()
         if get_product(ctx, product_id).revision != snapshot.product.revision:
             snapshot = take_snapshot(ctx, product_id)
 
-    inputs = _inputs_digest(ctx, snapshot.product)
+    inputs = _inputs_digest(ctx, snapshot.product, snapshot.stages.terms)
     adjustment = negotiated(ctx, snapshot.stages, snapshot.crisis, ctx.model()) if snapshot.crisis else None
     report = _run_crew(ctx, replace(snapshot.stages, adjustment=adjustment))
     if model:
@@ -182,14 +189,14 @@ def _with_notices(report: Report, notices: Sequence[Remark], product: Product, s
     return report.model_copy(update={"warnings": (*report.warnings, *dict.fromkeys(notices))})
 
 
-def _inputs_digest(ctx: AppContext, product: Product) -> str:
+def _inputs_digest(ctx: AppContext, product: Product, terms: Terms) -> str:
     """Stands for all that a report follows from. The day is in it because offers, cards and rates grow old."""
     settings = ctx.settings
     return digest(
         f"{product.revision} {settings.today} {__version__} {settings.model and settings.lang}",
         settings.model_dump_json(include=POLICIES),
         setup_digest(settings),
-        ctx.terms().digest,
+        terms.digest,
         classifier_version(settings),
         *(notice.code for notice in rates_notices(ctx)),
     )

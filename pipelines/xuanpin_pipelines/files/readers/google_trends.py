@@ -1,6 +1,7 @@
 """Google Trends: timeline and region downloads in both layouts, and SerpApi's replies."""
 
 import re
+from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from typing import Annotated
 
@@ -135,7 +136,9 @@ def _is_region(cell: str) -> bool:
     return any(map(str.isalpha, cell)) and fold(cell).rstrip(":") not in TOTALS
 
 
-class _SerpValue(BaseModel):
+# A reply holds hundreds, which as models would take twice as long.
+@dataclass(slots=True, kw_only=True)
+class _SerpValue:
     value: str | float | None = None
     extracted_value: Annotated[float, Field(ge=0, le=100)] | None = None
 
@@ -144,15 +147,18 @@ class _SerpValue(BaseModel):
         return self.extracted_value if (shown := index_of(str(self.value))) is None else shown
 
 
+@dataclass(slots=True, kw_only=True)
 class _SerpTerm(_SerpValue):
     query: str
 
 
+@dataclass(slots=True, kw_only=True)
 class _SerpRegion(_SerpValue):
     location: str
 
 
-class _SerpPoint(BaseModel):
+@dataclass(slots=True, kw_only=True)
+class _SerpPoint:
     timestamp: Annotated[int, Field(ge=0, le=2**32)]
     values: list[_SerpTerm]
     partial_data: bool = False
@@ -204,9 +210,10 @@ def read_serpapi(document: object, options: ReadOptions) -> Reading | None:
 def _serp_series(timeline: _SerpTimeline, country: str | None) -> tuple[TrendSeries, ...]:
     moments = {datetime.fromtimestamp(point.timestamp, UTC): point for point in timeline.timeline_data}
     one_a_day = len({moment.date() for moment in moments}) == len(moments)
-    by_term: dict[str, list[TrendPoint]] = {}
+    by_term: dict[str, list[dict[str, object]]] = {}
     for moment, point in sorted(moments.items()):
         for term in point.values:
             at = moment.date() if one_a_day else moment
-            by_term.setdefault(term.query, []).append(TrendPoint(at=at, value=term.index, partial=point.partial_data))
-    return tuple(TrendSeries(term=term, country=country, points=tuple(points)) for term, points in by_term.items())
+            by_term.setdefault(term.query, []).append({"at": at, "value": term.index, "partial": point.partial_data})
+    found = ({"term": term, "country": country, "points": points} for term, points in by_term.items())
+    return tuple(map(TrendSeries.model_validate, found))
