@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import Annotated
 
 from pydantic import Field, GetPydanticSchema
-from pydantic_core.core_schema import format_ser_schema
+from pydantic_core.core_schema import decimal_schema, format_ser_schema
 
 from xuanpin_contracts.base import Contract, Market
 from xuanpin_contracts.errors import BadInput
@@ -13,7 +13,7 @@ from xuanpin_contracts.errors import BadInput
 Currency = Annotated[str, Field(pattern="^[A-Z]{3}$")]
 MARKET_CURRENCY: dict[Market, str] = {"TH": "THB", "VN": "VND", "MY": "MYR", "SG": "SGD", "PH": "PHP"}
 # A report holds hundreds of amounts, and a serializer in Python would take a third of the time to write it.
-_WITHOUT_EXPONENT = GetPydanticSchema(lambda kind, schema: schema(kind) | {"serialization": format_ser_schema("f")})
+_WITHOUT_EXPONENT = GetPydanticSchema(lambda *_: decimal_schema(serialization=format_ser_schema("f")))
 
 
 class Money(Contract):

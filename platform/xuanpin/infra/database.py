@@ -54,6 +54,16 @@ def _tune_sqlite(connection: sqlite3.Connection, _: object) -> None:
         connection.execute(f"PRAGMA {pragma}")
 
 
+def _tune_postgresql(connection: Any, _: object) -> None:
+    """Outside `write` there is no transaction, whose rollback would make psycopg forget every prepared statement."""
+    stock = connection.server_cursor_factory
+
+    def streaming(owner: Any, *name: str, **options: Any) -> Any:
+        return stock(owner, *name, **options | {"withhold": owner.info.transaction_status.name == "IDLE"})
+
+    connection.autocommit, connection.server_cursor_factory = True, streaming
+
+
 def _note_use(_: object, entry: ConnectionPoolEntry) -> None:
     entry.info[_LAST_USED] = time.monotonic()
 
@@ -101,14 +111,14 @@ class Database:
             event.listen(self.engine, "connect", _tune_sqlite)
         else:
             self.url = self.url.set(drivername="postgresql+psycopg")
-            # Outside `write` there is no transaction. Its rollback would make psycopg forget every prepared statement.
             self.engine = create_engine(
                 self.url,
-                connect_args={"connect_timeout": 10, "autocommit": True},
+                connect_args={"connect_timeout": 10},
                 pool_size=10,
                 pool_use_lifo=True,
                 hide_parameters=True,
             )
+            event.listen(self.engine, "connect", _tune_postgresql, insert=True)
             event.listen(self.engine, "checkin", _note_use)
             event.listen(self.engine, "checkout", _ping_if_idle)
         self.news = threading.Event()
@@ -118,7 +128,7 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """Each statement sees what is committed when it starts. `yield_per` needs a transaction, which this is not."""
+        """Each statement sees what is committed when it starts."""
         try:
             with self.engine.connect() as connection:
                 yield connection
