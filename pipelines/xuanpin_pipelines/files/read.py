@@ -27,7 +27,11 @@ from xuanpin_pipelines.files.values.times import is_future, parse_time
 
 _TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".et", ".db", ".sqlite", ".sqlite3"}
 DATA_SUFFIXES = {*_TABLE_SUFFIXES, ".json", ".jsonl", ".ndjson", ".html", ".htm", ".mhtml"}
-_DATE_IN_NAME = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
+_DATE = re.compile(r"(?<!\d)(20\d\d)(?:(\d\d)(\d\d)|[-_./年](\d\d?)[-_./月](\d\d?))(?!\d)")
+_OF_THE_GOODS = re.compile(  # A filter or a promise, with its date or period.
+    r"(上[架市新]|有效|到期|launch|listed|available|released|since|valid|expir)[^\d,;，；]{0,20}[-\d./年月日 ~至到]+",
+    re.IGNORECASE,
+)
 _RANKING_HEADERS = ({"verdict", "rank"}, {"结论", "排名"})
 
 
@@ -132,7 +136,7 @@ def _read_sheets(name: str, sheets: list[Sheet], options: ReadOptions) -> Readin
     if reading := next(filter(None, (kind.from_sheets(name, sheets, options) for kind in KINDS.values())), None):
         return reading
     if tables := [table for sheet in sheets for table in find_tables(sheet, LAYOUTS, options)]:
-        return _dated(read_tables(tables, options), f"{tables[0].title} {name}", options)
+        return _dated(read_tables(tables, options), f"{tables[0].title}; {name}", options)
     for sheet in sheets:
         if reading := read_trends_sheet(name, sheet.rows, options):
             return reading
@@ -140,20 +144,22 @@ def _read_sheets(name: str, sheets: list[Sheet], options: ReadOptions) -> Readin
 
 
 def _dated(reading: Reading | None, label: str, options: ReadOptions) -> Reading | None:
-    """Exporters put the day in the file's name or title. Copying a file changes its own time, so this is truer."""
-    found = _DATE_IN_NAME.search(label)
-    if reading is None or found is None or reading.kind not in ("listings", "offers"):
+    """Exporters put the day in the file's name or title. Copying a file changes its own time, so this is truer.
+
+    Of several days, such as a period's two ends, the export was made on the last or after it.
+    """
+    if reading is None or reading.kind not in ("listings", "offers"):
         return reading
-    with suppress(BadInput):
-        day = parse_time(f"{found[1]}-{found[3]}-{found[4]}", options.timezone)
-        if day <= datetime.now(UTC):
-            records = Packed(
-                record.model_copy(update={"observed_at": record.observed_at or day})
-                for record in reading.records
-                if isinstance(record, Listing | Offer)
-            )
-            return reading.model_copy(update={"records": records})
-        if is_future(day):
-            problem = Problem(message=remark("read.future_name", at=day))
-            return reading.model_copy(update={"problems": (*reading.problems, problem)})
-    return reading
+    days = []
+    for parts in _DATE.findall(_OF_THE_GOODS.sub(" ", label)):
+        with suppress(BadInput):
+            days.append(parse_time("-".join(filter(None, parts)), options.timezone))
+    if past := [day for day in days if day <= datetime.now(UTC)]:
+        records = Packed(
+            record.model_copy(update={"observed_at": record.observed_at or max(past)})
+            for record in reading.records
+            if isinstance(record, Listing | Offer)
+        )
+        return reading.model_copy(update={"records": records})
+    problems = [Problem(message=remark("read.future_name", at=day)) for day in days[:1] if is_future(day)]
+    return reading.model_copy(update={"problems": (*reading.problems, *problems)})

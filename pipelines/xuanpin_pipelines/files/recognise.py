@@ -13,6 +13,7 @@ from xuanpin_pipelines.files.kinds import KINDS, LAYOUTS
 from xuanpin_pipelines.files.options import ReadOptions
 from xuanpin_pipelines.files.readers import candidate_columns, offers
 from xuanpin_pipelines.files.readers.statements.exports import refuse_orders
+from xuanpin_pipelines.files.tables.buyers import HIDDEN, is_contact, names_buyers
 from xuanpin_pipelines.files.tables.headers import top_rows
 from xuanpin_pipelines.files.tables.layouts import Layout, as_told, header_key
 from xuanpin_pipelines.files.tables.problems import Problems
@@ -63,7 +64,9 @@ def why_unknown(sheets: Sequence[Sheet], options: ReadOptions) -> UnknownColumns
     heads = [(sheet, number, cells) for sheet in sheets for number, cells in islice(top_rows(sheet), 10)]
     if not heads:
         return UnknownColumns("read.empty")
-    sheet, number, cells = max(heads, key=lambda head: sum(bool(cell) and not is_bare(cell) for cell in head[2]))
+    if not (heads := [head for head in heads if not any(map(is_contact, head[2]))]):
+        return UnknownColumns("read.no_known_header", seen=HIDDEN)
+    sheet, number, cells = max(heads, key=lambda head: _likeness_to_header(head[2]))
     near = [(layout, layout.headings(cells)) for layout in as_told(LAYOUTS, cells, options)]
     layout, headings = max(near, key=lambda each: ("never" not in each[1], len(each[1]) - len(each[0].lacks(each[1]))))
     own = [found[0].text for field, found in candidate_columns.LAYOUT.headings(cells).items() if field in _SELLERS_OWN]
@@ -76,6 +79,11 @@ def why_unknown(sheets: Sequence[Sheet], options: ReadOptions) -> UnknownColumns
         error = UnknownColumns("read.no_known_header", seen=", ".join(seen))
     error.columns = columns_of(cells, sheet.rows[number:], {})
     return error
+
+
+def _likeness_to_header(cells: list[str]) -> tuple[bool, int]:
+    words = sum(bool(cell) and not is_bare(cell) for cell in cells)
+    return words > 2 and names_buyers(cells), words
 
 
 def _reading(tables: Sequence[Table], options: ReadOptions, problems: Problems) -> Reading:

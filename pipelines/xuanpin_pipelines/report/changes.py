@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from xuanpin_contracts.base import Remark, remark
+from xuanpin_contracts.evidence import fold
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.profit import Profit
 from xuanpin_contracts.report import Report
@@ -101,9 +102,9 @@ def _cost_lines(old: Profit, new: Profit) -> Iterator[Remark]:
 
 
 def _demand(before: Report, after: Report) -> Iterator[Remark]:
-    was = {(trend.term, trend.country): trend.direction for trend in before.trends}
+    was = {(fold(trend.term), trend.country): trend.direction for trend in before.trends}
     for trend in after.trends:
-        direction = was.get((trend.term, trend.country), "unknown")
+        direction = was.get((fold(trend.term), trend.country), "unknown")
         if direction != trend.direction:
             yield remark("change.trend", term=trend.term, before=direction, after=trend.direction)
     old, new = (report.listing.monthly_sales if report.listing else None for report in (before, after))

@@ -69,8 +69,6 @@ def inspect_file(name: str, data: bytes, options: ReadOptions, settings: Setting
         records = labelled = label_notes([r for r in reading.records if isinstance(r, Note)], settings)
         summary = summarise(labelled, "product", settings)
     columns = tuple({column.header: column for table in reading.tables for column in table}.values())
-    if reading.kind in STATEMENT_ROWS:  # Their cells hold buyers' names and addresses.
-        columns = tuple(column.model_copy(update={"samples": ()}) for column in columns)
     return Inspection(
         kind=reading.kind,
         format=reading.format,

@@ -10,7 +10,7 @@ def test_a_sheet_read_in_pieces_is_the_same_sheet(monkeypatch):
     data = workbook(rows, [["other"]], finish=lambda _, sheet: sheet.merge_range(50, 1, 52, 1, "merged"))
     whole = read_workbook(data)
     monkeypatch.setattr(xlsx_pieces, "PIECE_BYTES", 2000)
-    assert len(list(xlsx_pieces.pieces(data, "xl/worksheets/sheet1.xml"))) > 10
+    assert len(list(xlsx_pieces.pieces(data, "xl/worksheets/sheet1.xml"))) > 5
 
     def trimmed(book):
         return {name: ["|".join(row).rstrip("|") for row in sheet] for name, sheet in book.items()}

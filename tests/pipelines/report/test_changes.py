@@ -17,6 +17,7 @@ CASES = {
     "word of mouth": ({"sentiment": notes(0.05)}, {"sentiment": notes(0.15)}, ["word_of_mouth"]),
     "a gate": ({}, {"product": cup(size_cm=(70, 60, 51))}, ["verdict", "blocked", "market"]),
     "a crisis grows": ({"adjustment": SERIOUS}, {"adjustment": crisis()}, ["verdict", "crisis_graded"]),
+    "a term's letter case": ({"trends": [trend(term="cup")]}, {"trends": [trend(term="CUP")]}, []),
     "nothing": ({}, {}, []),
 }
 

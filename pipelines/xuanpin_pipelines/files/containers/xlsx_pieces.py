@@ -15,7 +15,8 @@ def pieces(data: bytes, part: str) -> Iterator[bytes]:
         if archive.getinfo(part).file_size <= PIECE_BYTES or not rows.lstrip().startswith(b'<row r="'):
             return
         others = {name: archive.read(name) for name in archive.namelist() if "worksheets/" not in name.lower()}
-        while more := stream.read(PIECE_BYTES):
+        # Each piece loads all the workbook's strings again, so smaller pieces would take quadratic time.
+        while more := stream.read(max(PIECE_BYTES, *map(len, others.values()))):
             whole_rows, end, rest = rows.rpartition(_ROW_END)
             yield _zipped(others | {part: head + opening + whole_rows + end + _CLOSING})
             rows = rest + more

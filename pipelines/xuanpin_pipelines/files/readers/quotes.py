@@ -79,6 +79,8 @@ def supplier_terms(row: Row, currency: str) -> dict[str, Any]:
     moq = max(terms.moq or 0, settled.get("moq") or 0)
     cost = next((tier.cost for tier in reversed(terms.tiers) if tier.units <= moq), terms.cost)
     stated = {field: value for field, value in {"moq": moq, "pack": terms.pack}.items() if value}
+    if terms.lead_days is not None:
+        stated["lead_days"] = max(terms.lead_days, settled.get("lead_days") or 0)
     return settled | stated | {"cost": cost, "tiers": tuple(tier for tier in terms.tiers if tier.units > moq)}
 
 

@@ -14,12 +14,14 @@ from xuanpin_contracts.columns import IGNORE, Column
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Problem
 from xuanpin_contracts.money import Money
+from xuanpin_pipelines.files.tables.buyers import HIDDEN, is_contact, names_buyers
 from xuanpin_pipelines.files.tables.layouts import Heading, Headings, Layout
 from xuanpin_pipelines.files.tables.notices import notices
 from xuanpin_pipelines.files.tables.problems import Problems
 from xuanpin_pipelines.files.values import amounts as values
 from xuanpin_pipelines.files.values.spelling import shorten, tidy, unreadable
 from xuanpin_pipelines.files.values.times import date_order, parse_time
+from xuanpin_pipelines.files.values.units import SHARED_SIGNS
 
 T = TypeVar("T")
 
@@ -188,8 +190,12 @@ class Row:
 
     def parse_money(self, text: str, heading: Heading, currency: str | None) -> Money:
         """The cell's own currency comes first, then its header's, then `currency`."""
+        # A spreadsheet's currency format writes its own country's sign. Only a cost is as likely to be in dollars.
+        presumed = currency == "CNY"
         if heading.unit:
-            currency = values.parse_money(f"1 {heading.unit}", currency).currency
+            _refuse_foreign_sign(heading.unit, None if presumed else currency)
+            currency, presumed = values.parse_money(f"1 {heading.unit}", currency).currency, False
+        _refuse_foreign_sign(text, None if presumed else currency)
         money = values.parse_money(with_unit(text, heading), currency, self.table.mark(heading))
         # People say 199 for 199,000 dong, and a spreadsheet makes 199 of 199.000.
         if money.currency == "VND" and 0 < money.amount < _FEWEST_DONG:
@@ -217,15 +223,32 @@ def typed_row(layout: Layout, cells: Mapping[str, str]) -> Row:
 
 
 def columns_of(headers: Sequence[str], rows: Sequence[list[str]], fields: Mapping[int, str]) -> tuple[Column, ...]:
-    """Each column that has a header or a value, with its first three values."""
-    columns, sampled = [], list(rows[:SAMPLED_ROWS])
-    for index, header in enumerate(headers[:_MOST_COLUMNS]):
-        cells = (cells[index].strip() for cells in sampled if index < len(cells))
-        samples = tuple(map(shorten, islice(filter(None, cells), 3)))
-        if header.strip() or samples:
-            name = header.strip()[:200].encode(errors="replace").decode()
-            columns.append(Column(number=index + 1, header=name, field=fields.get(index), samples=samples))
-    return tuple(columns)
+    """Each column that has a header or a value, with its first three values, unless those may be buyers' details."""
+    headers, sampled = headers[:_MOST_COLUMNS], list(rows[:SAMPLED_ROWS])
+    firsts = [
+        list(islice(filter(None, (cells[index].strip() for cells in sampled if index < len(cells))), 3))
+        for index in range(len(headers))
+    ]
+    private = names_buyers(headers) or any(cells and all(map(is_contact, cells)) for cells in firsts)
+    return tuple(
+        Column(
+            number=index + 1,
+            header=header.strip()[:200].encode(errors="replace").decode(),
+            field=fields.get(index),
+            samples=(HIDDEN,)
+            if cells and private and fields.get(index, IGNORE) == IGNORE
+            else tuple(map(shorten, cells)),
+        )
+        for index, (header, cells) in enumerate(zip(headers, firsts, strict=True))
+        if header.strip() or cells
+    )
+
+
+def _refuse_foreign_sign(text: str, currency: str | None) -> None:
+    """`$` or `¥`, with nothing to say which is meant, where another currency is due."""
+    sign = re.sub(r"[\d.,' k万]|/.*|each", "", tidy(text).lower())
+    if currency and currency not in SHARED_SIGNS.get(sign, [currency]):
+        raise unreadable(text, "read.foreign_sign", currency=currency, meant=SHARED_SIGNS[sign][0])
 
 
 def _has_only_sums(cells: list[str]) -> bool:

@@ -6,7 +6,7 @@ A text is read only if every word of it is understood. What is left over could c
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_UP, Decimal
 from itertools import pairwise
 from math import ceil
@@ -46,11 +46,18 @@ _JIAO = re.compile(rf"(?<![\d.])(\d)[毛角](\d)?分?{_NOT_A_COUNT}钱?")
 _NO_PRICE = re.compile("面议|电议|议价|详谈|私聊|咨询|询价|时价|另议|negotia|on request|contact")
 # Remarks that change no figure.
 _REMARK = re.compile(
-    r"(?:江浙沪皖?|全国|省内|[广浙][东江]省?内?)包邮|包邮到[一-鿿]{2,3}|可议价?|可小刀|\d+(?:-\d+)?天内?发货|"
+    r"(?:江浙沪皖?|全国|省内|[广浙][东江]省?内?)包邮|包邮到[一-鿿]{2,3}|可议价?|可小刀|"
     rf"满 ?{_N} ?(?:{_COUNTER}|元)?包邮|(?<!不)[含包] ?{_N} ?[元块]?(?:运费|邮费)"
     rf"|(?<!不)[含包](?:运费|邮费) ?{_N} ?[元块]?"
-    rf"|[不未]?[含包](?:\d+%|\d+个?点)?(?:增值)?税(?:票|运费?|价)?|不?[含开带]专?发?票|量大[从更]?优惠?|[1一]件代发|现货|{_ABOUT}"
+    rf"|[不未]?[含包](?:\d+%|\d+个?点)?(?:增值)?税(?:票|运费?|价)?|不?[含开带]专?发?票|量大[从更]?优惠?|[1一]件代发|{_ABOUT}"
     r"|\b(?:exw|fob)\b|(?:incl|excl)\w*\.? (?:tax|vat)"
+)
+_PERIOD = (
+    rf"(?<![\d.])(?:半|\d+(?:{_TO}\d+)?) ?个?(?:天|工作日|周|星期|礼拜|月|小时|(?:working |business )?days?|weeks?)"
+)
+_LEAD = re.compile(
+    rf"(?:交货?期|货期|lead time|ships? (?:with)?in)[ :约]*({_PERIOD})(?:以?内)?"
+    rf"|({_PERIOD})(?:以?内|左右)?[发出交]货|(现货|当天发货)"
 )
 _FREIGHT_UNPRICED = re.compile(
     rf"[不未]?[含包免](?:{_EXTRA}|邮)"
@@ -92,6 +99,7 @@ class Terms:
     tiers: tuple[Tier, ...] = ()
     moq: int | None = None
     pack: int | None = None
+    lead_days: int | None = None
 
 
 def parse_quote(text: str, money: Callable[[str], Money], carton: int | None = None) -> Terms:
@@ -104,7 +112,8 @@ def parse_quote(text: str, money: Callable[[str], Money], carton: int | None = N
     words = _in_figures(text.replace("，", "; "))  # Once tidied, it could pass for a thousands separator.
     if _NO_PRICE.search(words) and not re.search(r"\d", words):
         raise unreadable(text, "read.quote.no_price")
-    words = _REMARK.sub(" ", words)
+    lead = max((parse_days("".join(said)) for said in _LEAD.findall(words)), default=None)
+    words = _REMARK.sub(" ", _LEAD.sub(" ", words))
     if size := _CARTON_SIZE.search(words):
         carton, words = parse_units(size[1] or size[2] or size[3]), _without(size)
     if freight := _FREIGHT.search(words):
@@ -115,7 +124,7 @@ def parse_quote(text: str, money: Callable[[str], Money], carton: int | None = N
         raise unreadable(text, "read.quote.unclear", words=unclear[:20]) if tokens else unreadable(text, "read.money")
     if size and tokens and not any(token["per"] or token["lead"] for token in tokens):
         raise unreadable(text, "read.quote.each_or_all")  # 48个一箱 600元
-    return _Quote(text, money, carton, freight).terms(tokens)
+    return replace(_Quote(text, money, carton, freight).terms(tokens), lead_days=lead)
 
 
 @dataclass(frozen=True)
