@@ -11,6 +11,7 @@ from xuanpin.products import tags
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.evidence import EvidenceKind, Note, Record, TrendSeries
 from xuanpin_contracts.product import Candidate
+from xuanpin_contracts.statements import StatementRow
 
 _UNASKED = ("push:", "search:", "comments:", "listing:", "trends:", "regions:")
 
@@ -67,8 +68,10 @@ class Delivery:
         return digest(self.options_digest, __version__)
 
     def key_of(self, record: Contract) -> str:
-        """Equal for a record that was stored before. A note's starts with the note's own key, and sorts with it."""
+        """Equal for a record that was stored before. Those of long files sort well, which keeps their index cheap."""
         body = record.model_dump_json(exclude_defaults=True)
+        if isinstance(record, StatementRow):
+            return f"{self.content_digest[:20]}:{record.row:07}:{digest(body)[:12]}"
         return (
             f"{key_of(record)}:{digest(body)[:12]}" if isinstance(record, Note) else digest(self.content_digest, body)
         )

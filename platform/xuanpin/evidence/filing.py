@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection
 
-from xuanpin.evidence import lists
+from xuanpin.evidence import lists, switching
 from xuanpin.evidence.delivery import Owner
 from xuanpin.evidence.store import files, reach
 from xuanpin.infra.context import AppContext
@@ -68,13 +68,15 @@ def remove_file(ctx: AppContext, file_id: int) -> set[str]:
     with ctx.database.read() as connection:
         files.get(connection, file_id)
         served = set(reach.of_imports(connection, looked_at := files.live_imports(connection, file_id)))
-    with ctx.database.write() as connection:
-        take_turns(connection, "evidence")
+
+    def leaving(connection: Connection) -> switching.States:
+        return dict.fromkeys(files.standing_imports(connection, file_id), "removed")
+
+    with switching.prepared(ctx, leaving, lists.take_out) as (connection, switch):
         file = files.get(connection, file_id)
         served |= set(reach.of_imports(connection, set(files.live_imports(connection, file_id)) - set(looked_at)))
-        leaving = files.standing_imports(connection, file_id)
         products.mark_outdated(connection, served)
-        made = files.set_states(connection, dict.fromkeys(leaving, "removed")) + lists.take_out(connection, leaving)
+        made = switch.make(connection)
         served |= {change.name for change in made if change.subject == "product"}
         history.record(connection, "remove", made, concerns=served, about=file.name)
     return served

@@ -13,7 +13,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from xuanpin.evidence import lists
+from xuanpin.evidence import lists, switching
 from xuanpin.evidence.delivery import Delivery as Delivery
 from xuanpin.evidence.delivery import Owner as Owner
 from xuanpin.evidence.store import files, notes, reach, records, statements
@@ -23,7 +23,6 @@ from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
 from xuanpin.products import history, tags
 from xuanpin.products import store as products
-from xuanpin.products.history import Change
 from xuanpin_contracts.base import Contract, remark
 from xuanpin_contracts.evidence import EvidenceKind, Listing, Note, Problem, Reading, Record
 from xuanpin_contracts.product import Candidate
@@ -70,6 +69,10 @@ class _Seen:
                 self.span = (min(self.span[0], at), max(self.span[1], at)) if self.span else (at, at)
             yield record
 
+    @property
+    def lone(self) -> Listing | None:
+        return self.rows[0] if len(self.rows) == 1 and isinstance(self.rows[0], Listing) else None
+
     def problems(self) -> list[Problem]:
         if not self.future:
             return []
@@ -94,9 +97,7 @@ def ingest(ctx: AppContext, reading: Reading, delivery: Delivery) -> Ingested:
         _stage(ctx, new, batch, delivery, mentions)
     with ctx.database.read() as connection:  # For a large file this takes long, so no writer waits for it.
         served = set(reach.of_imports(connection, [new.id, *_replaced(connection, new, delivery)]))
-    with ctx.database.write() as connection:
-        take_turns(connection, "evidence")
-        spent = _publish(connection, new, reading, delivery, seen, served)
+    spent = _publish(ctx, new, reading.problems, delivery, seen, served)
     ingested = describe(ctx, new.file_id, [new.id])
     if meanwhile := set(ingested.products) - served:
         with ctx.database.write() as connection:
@@ -151,35 +152,38 @@ def _replaced(connection: Connection, new: Import, delivery: Delivery) -> list[i
 
 
 def _publish(
-    connection: Connection, new: Import, reading: Reading, delivery: Delivery, seen: _Seen, served: set[str]
+    ctx: AppContext, new: Import, problems: Sequence[Problem], delivery: Delivery, seen: _Seen, served: set[str]
 ) -> list[int]:
     """Adds the products that it brings to `served`, and gives the imports that nobody can want back."""
-    _record_coverage(connection, new, delivery, seen.span)
-    known = bool(files.live_imports(connection, new.file_id))
-    if known and delivery.searched and not seen.count:  # A quiet poll adds no row.
-        return [new.id]
-    owner, rows = delivery.owner, seen.rows
-    lone = rows[0] if len(rows) == 1 and isinstance(rows[0], Listing) else None
-    made: list[Change] = []
-    clashes: list[Problem] = []
-    if rows and not (lone and lists.describes_another(connection, lone, owner)):
-        made, clashes = lists.take_in(connection, rows, delivery)
-    if not known:  # Otherwise it may have been moved since.
-        # In a list of products each row speaks for itself, whoever the file is said to belong to.
-        owned = set() if rows and not lone else owner.tags()
-        made += files.set_owner(connection, new.file_id, owned)
-        served |= reach.of_tags(connection, owned) if seen.count else set()
-    replaced = _replaced(connection, new, delivery)
-    states: dict[int, State] = {new.id: "live"}
-    files.summarise(connection, new.id, seen.count, [*clashes, *reading.problems, *seen.problems()])
-    products.mark_outdated(connection, served)
-    served |= {change.name for change in made if change.subject == "product"}
-    made += files.set_states(connection, states | dict.fromkeys(replaced, "replaced"))
-    served |= statements.served(connection, states)
-    if delivery.automatic:
-        return replaced
-    history.record(connection, "import", made, concerns=served, about=delivery.name, import_id=new.id)
-    return files.abandoned(connection, datetime.now(UTC) - ABANDONED_AFTER)
+
+    def states_of(connection: Connection) -> switching.States:
+        states: dict[int, State] = dict.fromkeys(_replaced(connection, new, delivery), "replaced")
+        return {new.id: "live", **states}
+
+    def merge(connection: Connection, _: switching.States) -> lists.Merged:
+        if not seen.rows or (seen.lone and lists.describes_another(connection, seen.lone, delivery.owner)):
+            return lists.Merged()
+        return lists.take_in(connection, seen.rows, delivery)
+
+    with switching.prepared(ctx, states_of, merge) as (connection, switch):
+        _record_coverage(connection, new, delivery, seen.span)
+        known = bool(files.live_imports(connection, new.file_id))
+        if known and delivery.searched and not seen.count:  # A quiet poll adds no row.
+            return [new.id]
+        made = switch.make(connection)
+        if not known:  # Otherwise it may have been moved since.
+            # In a list of products each row speaks for itself, whoever the file is said to belong to.
+            owned = set() if seen.rows and not seen.lone else delivery.owner.tags()
+            made += files.set_owner(connection, new.file_id, owned)
+            served |= reach.of_tags(connection, owned) if seen.count else set()
+        files.summarise(connection, new.id, seen.count, [*switch.clashes, *problems, *seen.problems()])
+        products.mark_outdated(connection, served)
+        served |= {change.name for change in made if change.subject == "product"}
+        if delivery.automatic:
+            return [one for one in switch.states if one != new.id]
+        served |= statements.served(connection, [new.id])
+        history.record(connection, "import", made, concerns=served, about=delivery.name, import_id=new.id)
+        return files.abandoned(connection, datetime.now(UTC) - ABANDONED_AFTER)
 
 
 def _record_coverage(connection: Connection, new: Import, delivery: Delivery, span: notes.Span | None) -> None:

@@ -1,14 +1,15 @@
 """What a sheet or an Amazon export does to the list of products, and what is left when it is taken back."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection
 
 from xuanpin.evidence.delivery import Delivery, Owner
 from xuanpin.evidence.store import files, listed, notes
+from xuanpin.evidence.store.files import State
 from xuanpin.evidence.store.listed import Listed
 from xuanpin.products import history, tags
 from xuanpin.products import store as products
@@ -25,13 +26,24 @@ Fields = dict[str, Any]
 _IDENTITY = {"product_id", "asin", "sku", "site"}
 
 
+class Merged(NamedTuple):
+    """The fields that products are to have, and the cells that someone else has changed too."""
+
+    wanted: Mapping[str, Fields] = {}
+    clashes: Sequence[Problem] = ()
+
+
 def revise(connection: Connection, wanted: Mapping[str, Fields]) -> list[Change]:
     """Changes products, and finds the notes that mention their new keywords."""
     with following_owners(connection):  # A new name may take another product's sales.
         made = products.revise(connection, wanted)
-    named = (Candidate(product_id=change.name, keyword=change.after.get("keyword")) for change in made)
-    notes.learn_keywords(connection, (word for product in named for word in product.keywords))
+    notes.learn_keywords(connection, keywords_in(made))
     return made
+
+
+def keywords_in(made: Iterable[Change]) -> Iterator[str]:
+    for change in made:
+        yield from Candidate(product_id=change.name, keyword=change.after.get("keyword")).keywords
 
 
 def describes_another(connection: Connection, listing: Listing, owner: Owner) -> bool:
@@ -40,10 +52,8 @@ def describes_another(connection: Connection, listing: Listing, owner: Owner) ->
     return any(name.upper() != listing.asin for name in named)
 
 
-def take_in(
-    connection: Connection, rows: Sequence[Listing | Candidate], delivery: Delivery
-) -> tuple[list[Change], list[Problem]]:
-    """Call it before the file is live. The problems are the cells that someone else has changed too."""
+def take_in(connection: Connection, rows: Sequence[Listing | Candidate], delivery: Delivery) -> Merged:
+    """For a file that is not yet live."""
     owner = delivery.owner
     names = [_as_row(row).product_id for row in rows]
     # A row joins the product that carries its ASIN or, when it is given an ASIN, the one that has its SKU for an id.
@@ -57,7 +67,7 @@ def take_in(
     }
     ids = {name: sku for name, sku in skus.items() if sku in bare} | products.carrying(connection, names)
     stored = products.find_all(connection, {ids.get(name, name) for name in names})
-    earlier = listed.live(connection, names) if any(isinstance(row, Candidate) for row in rows) else {}
+    earlier = listed.live(connection, names, {}) if any(isinstance(row, Candidate) for row in rows) else {}
     groups = [name for name in owner.sub_folders if name not in products.named_by_folder(connection, [name])]
     wanted: dict[str, Fields] = defaultdict(dict)
     problems: list[Problem] = []
@@ -73,7 +83,7 @@ def take_in(
         if group := owner.group or (folders[-1] if folders else None):
             fields["folder_group"] = group
         wanted[product_id] |= fields
-    return revise(connection, wanted), problems
+    return Merged(wanted, problems)
 
 
 def _as_row(record: Listing | Candidate) -> Candidate:
@@ -113,22 +123,23 @@ def _changed_in_sheet(
     return taken, clashes
 
 
-def take_out(connection: Connection, import_ids: Collection[int]) -> list[Change]:
-    """Call it once these imports are no longer live. Each field that they gave becomes what the rest would give."""
+def take_out(connection: Connection, states: Mapping[int, State]) -> Merged:
+    """Each field that an import gave, if it is to be removed, becomes what the rest would give."""
+    import_ids = {one for one in states if states[one] == "removed"}
     gone: dict[str, list[Listed]] = defaultdict(list)
     for one in listed.in_imports(connection, import_ids):
         gone[tags.name_in(one.tag)].append(one)
     ids = products.carrying(connection, gone)
-    stored, left = products.find_all(connection, set(ids.values())), listed.live(connection, gone)
+    stored, left = products.find_all(connection, set(ids.values())), listed.live(connection, gone, states)
     past: dict[str, list[tuple[Entry, Change]]] = defaultdict(list)
     for entry, change in history.of_products(connection, stored):
         past[change.name].append((entry, change))
-    removed, first_recorded = files.removed_imports(connection), history.first_import(connection)
+    removed, first_recorded = files.removed_imports(connection) | import_ids, history.first_import(connection)
     wanted = {}
     for name, product_id in ids.items():
         unrecorded = [one for one in gone[name] if not first_recorded or one.import_id < first_recorded]
         wanted[product_id] = _without(stored[product_id], past[product_id], import_ids, removed, left[name], unrecorded)
-    return revise(connection, wanted)
+    return Merged(wanted)
 
 
 def _without(

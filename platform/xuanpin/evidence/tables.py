@@ -1,6 +1,8 @@
 """Files, their records, and the tags by which those find their products."""
 
-from sqlalchemy import Boolean, Column, ForeignKey, Integer, Table, Text
+from collections.abc import Mapping
+
+from sqlalchemy import Boolean, Column, ColumnElement, ForeignKey, Integer, Table, Text, true
 
 from xuanpin.infra.columns import Instant, Name, Serial, metadata
 from xuanpin.products.tables import products
@@ -39,6 +41,12 @@ imports = Table(
 )
 LIVE = imports.c.state == "live"
 
+
+def live_with(states: Mapping[int, str]) -> ColumnElement[bool]:
+    """The imports that would be live if these had these states."""
+    return (LIVE & imports.c.id.not_in(states)) | imports.c.id.in_([one for one in states if states[one] == "live"])
+
+
 records = Table(
     "xp_records",
     metadata,
@@ -71,8 +79,13 @@ record_tags = Table(
     sqlite_with_rowid=False,
 )
 
-keywords = Table("xp_keywords", metadata, Column("word", Name, primary_key=True))
-"""Folded keywords for which every stored note has been searched."""
+keywords = Table(
+    "xp_keywords",
+    metadata,
+    Column("word", Name, primary_key=True),
+    Column("searched", Boolean, nullable=False, server_default=true()),
+)
+"""The folded keywords that each new note is searched for. `searched` says that the notes stored before were too."""
 
 coverage = Table(
     "xp_coverage",

@@ -1,15 +1,15 @@
 """Taking an entry of the history back. That is an entry too, so it can be undone in turn."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from xuanpin.evidence import filing, lists
+from xuanpin.evidence import filing, lists, switching
 from xuanpin.evidence.store import dismissals, files, notes, reach, statements
 from xuanpin.evidence.store.files import State
 from xuanpin.infra.context import AppContext
-from xuanpin.infra.database import take_turns
 from xuanpin.products import history
 from xuanpin.products import store as products
 from xuanpin.products.commissions import commission_of, put_commission
@@ -28,20 +28,20 @@ def take_back(ctx: AppContext, entry_id: int) -> Undone:
     """What was changed again since stays as it is, so nobody's later work is lost."""
     with ctx.database.read() as connection:
         entry, changes = history.get(connection, entry_id), history.changes_of(connection, entry_id)
-        served = set(reach.of_imports(connection, [int(one.name) for one in changes if one.subject == "import"]))
-    with ctx.database.write() as connection:
-        take_turns(connection, "evidence")
+        imports = [one for one in changes if one.subject == "import"]
+        served = set(reach.of_imports(connection, [int(one.name) for one in imports]))
+
+    def merge(connection: Connection, states: switching.States) -> lists.Merged:
+        return lists.take_out(connection, states) if entry.action == "import" else _as_before(connection, changes)
+
+    with switching.prepared(ctx, partial(_earlier_states, changes=imports), merge) as (connection, switch):
         if history.get(connection, entry_id).undone:
             raise BadInput("history.undone_already", id=entry_id)
-        made: list[Change] = []
-        if states := _earlier_states(connection, [one for one in changes if one.subject == "import"]):
-            products.mark_outdated(connection, served)
-            made += files.set_states(connection, states)
-            served |= statements.served(connection, states)
-            if entry.action == "import":
-                made += lists.take_out(connection, [one for one in states if states[one] == "removed"])
-        elif any(one.subject == "import" for one in changes):
+        if imports and not switch.states:
             raise BadInput("history.changed_since", id=entry_id)
+        products.mark_outdated(connection, served)
+        made = switch.make(connection)
+        served |= statements.served(connection, switch.states)
         made += _restore(connection, entry, changes, served)
         served |= {one.name for one in made if one.subject == "product"}
         if not (undo := history.record(connection, "undo", made, concerns=served, about=entry.about, undoes=entry)):
@@ -63,7 +63,7 @@ def _earlier_states(connection: Connection, changes: Sequence[Change]) -> dict[i
 
 
 def _restore(connection: Connection, entry: Entry, changes: Sequence[Change], served: set[str]) -> list[Change]:
-    """All but the imports. Those whom it concerns are added to `served`."""
+    """All but the imports and the products. Those whom it concerns are added to `served`."""
     made: list[Change] = []
     for subject, name, before, after in changes:
         if subject == "label" and notes.ruling(connection, name) == after["label"]:
@@ -86,9 +86,13 @@ def _restore(connection: Connection, entry: Entry, changes: Sequence[Change], se
             served |= owners
         elif subject == "commission" and commission_of(connection, name) == after["rate"]:
             made += put_commission(connection, name, before["rate"])
-    edits = [one for one in changes if one.subject == "product" and one.after and entry.action != "import"]
+    return made
+
+
+def _as_before(connection: Connection, changes: Sequence[Change]) -> lists.Merged:
+    edits = [one for one in changes if one.subject == "product" and one.after]
     stored, wanted = products.find_all(connection, [one.name for one in edits]), {}
     for _, name, before, after in edits:
         now, was, became = stored[name].fields, *(products.from_history(name, one) for one in (before, after))
         wanted[name] = {field: was[field] for field in became if now[field] == became[field]}
-    return made + lists.revise(connection, wanted)
+    return lists.Merged(wanted)

@@ -15,6 +15,7 @@ from xuanpin_contracts.errors import NotFound
 
 Action = Literal["add", "edit", "label", "dismiss", "import", "move", "remove", "map", "commission", "undo"]
 Subject = Literal["product", "label", "hazard", "file", "import", "sku", "commission"]
+_LAST_ENTRY = select(func.max(history.c.id))
 
 
 class Change(NamedTuple):
@@ -92,6 +93,11 @@ def changes_of(
 def count_products(connection: Connection, entry_id: int) -> int:
     count = select(func.count()).where(changes.c.entry_id == entry_id, changes.c.subject == "product")
     return connection.execute(count).scalar_one()
+
+
+def last_entry(connection: Connection) -> int | None:
+    last: int | None = connection.scalar(_LAST_ENTRY)
+    return last
 
 
 def first_import(connection: Connection) -> int | None:

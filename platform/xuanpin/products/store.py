@@ -1,6 +1,6 @@
 """The seller's products."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, bindparam, delete, func, insert, select, update
 
 from xuanpin.infra.batches import batches
+from xuanpin.infra.bulk import Bulk
 from xuanpin.infra.database import announce
 from xuanpin.products import tags
 from xuanpin.products.history import Change
@@ -59,6 +60,8 @@ _BY_ID_LOCKED = _BY_ID.with_for_update(key_share=True)
 _THIS = update(products).where(products.c.id == bindparam("product"))
 _MARK_OUTDATED = update(products).values(revision=products.c.revision + 1, outdated=True)
 _MARK_THESE_OUTDATED = _MARK_OUTDATED.where(products.c.id.in_(bindparam("ids", expanding=True)))
+_UNTAG = delete(product_tags).where(product_tags.c.product_id == bindparam("product"))
+_WITH_WORDS = select(products).where(products.c.suggested_words.is_not(None))
 _IN_CRISIS = select(products.c.id).where(products.c.in_crisis)
 _MARK_CURRENT = _THIS.where(products.c.revision == bindparam("seen")).values(outdated=False)
 
@@ -69,9 +72,8 @@ def find(connection: Connection, product_id: str, *, lock: bool = False) -> Prod
     return _product(row) if row else None
 
 
-def find_all(connection: Connection, product_ids: Collection[str], *, lock: bool = False) -> dict[str, Product]:
+def find_all(connection: Connection, product_ids: Collection[str]) -> dict[str, Product]:
     query = select(products).order_by(products.c.id)
-    query = query.with_for_update(key_share=True) if lock else query
     rows = (
         row for some in batches(sorted(product_ids)) for row in connection.execute(query.where(products.c.id.in_(some)))
     )
@@ -118,11 +120,35 @@ def from_history(product_id: str, stored: Mapping[str, Any]) -> dict[str, Any]:
     return {**stored, **{name: getattr(sheet, name) for name in cells}}
 
 
+@dataclass(frozen=True)
+class Draft:
+    """Changes to products, ready to be written."""
+
+    made: list[Change]
+    _writes: Sequence[Bulk]
+    _outdated: Sequence[str]
+    _without_words: Sequence[str]
+
+    def write(self, connection: Connection) -> list[Change]:
+        for bulk in self._writes:
+            bulk.write(connection)
+        mark_outdated(connection, self._outdated)
+        for some in batches(self._without_words):  # A model may have suggested theirs since.
+            for row in connection.execute(_WITH_WORDS.where(products.c.id.in_(some))).all():
+                _tag_again(connection, _product(row))
+        return self.made
+
+
 def revise(connection: Connection, wanted: Mapping[str, Mapping[str, Any]]) -> list[Change]:
     """Lays fields over each product's own, adding those that are new, and gives what changed for the history."""
-    stored = find_all(connection, wanted, lock=True)
+    return draft(connection, wanted).write(connection)
+
+
+def draft(connection: Connection, wanted: Mapping[str, Mapping[str, Any]]) -> Draft:
+    """Only whoever has the turn "evidence" changes what it reads."""
+    stored = find_all(connection, wanted)
     made: list[Change] = []
-    new, known, tagged = [], [], []
+    new, known, retagged, tagged = [], [], [], []
     for product_id, fields in wanted.items():
         product = stored.get(product_id) or blank(product_id)
         was = product.fields
@@ -133,25 +159,23 @@ def revise(connection: Connection, wanted: Mapping[str, Mapping[str, Any]]) -> l
         sheet = product.sheet.model_copy(update={name: now[name] for name in after if name in Candidate.model_fields})
         row = {"body": sheet.model_dump_json(), "folder_group": now["folder_group"], "watched": now["watched"]}
         row |= {"archived": now["standing"] != "active", "absent": now["standing"] == "absent"}
-        if product_id in stored:
-            known.append({"product": product_id, **row})
-        else:
-            new.append({"id": product_id, **row})
-        if not row["absent"]:
-            tagged += _tags(replace(product, sheet=sheet, folder_group=now["folder_group"]))
-    for statement, rows in (
-        (insert(products), new),
-        (_THIS, known),
-        (
-            delete(product_tags).where(product_tags.c.product_id == bindparam("product")),
-            [{"product": row["product"]} for row in known],
-        ),
-        (insert(product_tags), tagged),
-    ):
-        if rows:
-            connection.execute(statement, rows)
-    mark_outdated(connection, [change.name for change in made if change.name in stored and _bears_on_report(change)])
-    return made
+        its_tags = _tags(replace(product, sheet=sheet, folder_group=now["folder_group"], absent=row["absent"]))
+        if product_id not in stored:
+            new.append({"id": product_id, "revision": 0, "outdated": True, "in_crisis": False, **row})
+            tagged += its_tags
+            continue
+        known.append({"product": product_id, **row})
+        if its_tags != _tags(product):
+            retagged.append(product_id)
+            tagged += its_tags
+    untagged = [{"product": product_id} for product_id in retagged]
+    writes = ((insert(products), new), (_THIS, known), (_UNTAG, untagged), (insert(product_tags), tagged))
+    return Draft(
+        made,
+        [Bulk(connection.dialect, statement, rows) for statement, rows in writes],
+        [change.name for change in made if change.name in stored and _bears_on_report(change)],
+        [product_id for product_id in retagged if not stored[product_id].suggested],
+    )
 
 
 def _bears_on_report(change: Change) -> bool:
@@ -165,11 +189,18 @@ def suggest_words(connection: Connection, product_id: str, words: SearchWords) -
         update(products).where(products.c.id == product_id).values(suggested_words=words.model_dump_json())
     )
     mark_outdated(connection, [product_id])
-    connection.execute(delete(product_tags).where(product_tags.c.product_id == product_id))
-    connection.execute(insert(product_tags), _tags(replace(product, suggested=words)))
+    _tag_again(connection, replace(product, suggested=words))
+
+
+def _tag_again(connection: Connection, product: Product) -> None:
+    connection.execute(_UNTAG, {"product": product.sheet.product_id})
+    if its_tags := _tags(product):
+        connection.execute(insert(product_tags), its_tags)
 
 
 def _tags(product: Product) -> list[dict[str, Any]]:
+    if product.absent:
+        return []
     scopes = (tags.of_model_words(product.model_words) if product.suggested else {}) | tags.of_product(
         product.candidate
     )

@@ -1,6 +1,6 @@
 """Keeping the books, and saying whose goods are. Each marks the products whose reports it changes as outdated."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from sqlalchemy import Connection
@@ -12,20 +12,18 @@ from xuanpin.products import store as products
 from xuanpin.products.history import Change
 from xuanpin.results import store
 from xuanpin_contracts.errors import NotFound
-from xuanpin_pipelines.results.books import Filed, keep_books
 from xuanpin_pipelines.results.rates import shop_rates
 
 
-def rebook(connection: Connection, platform: str, rows: Iterable[Filed]) -> None:
-    """From all of the platform's rows, in the transaction that changed them."""
+def rebook(connection: Connection, books: store.Books) -> None:
+    """Call it in the transaction that changes the rows from which they were kept."""
 
     def learned() -> dict[str, object]:
         return {name: rates for name, book in store.shops(connection).items() if (rates := shop_rates(book))}
 
-    books = list(keep_books(platform, rows))
-    sellers, rates = store.sellers_on(connection, platform), learned()
-    store.replace_books(connection, platform, books)
-    sellers |= store.sellers_on(connection, platform)
+    sellers, rates = store.sellers_on(connection, books.platform), learned()
+    store.replace_books(connection, books)
+    sellers |= store.sellers_on(connection, books.platform)
     products.mark_outdated(connection, products.EVERY if learned() != rates else sellers)
 
 

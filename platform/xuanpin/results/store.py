@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
 
-from sqlalchemy import ColumnElement, Connection, Select, bindparam, delete, insert, select, tuple_, union
+from sqlalchemy import ColumnElement, Connection, Select, Table, bindparam, delete, insert, select, tuple_, union
 
+from xuanpin.infra.bulk import Bulk
 from xuanpin.products import history, tags
 from xuanpin.products.tables import product_tags, products
 from xuanpin.results.tables import account_tags, accounts, forecasts, mapped_skus, shop_books
@@ -26,15 +28,30 @@ def shops(connection: Connection) -> dict[str, ShopBook]:
     return {shop: ShopBook.model_validate_json(body) for shop, body in connection.execute(_SHOPS)}
 
 
-def replace_books(connection: Connection, platform: str, books: Iterable[tuple[ShopBook, Sequence[Account]]]) -> None:
-    connection.execute(delete(shop_books).where(shop_books.c.shop.startswith(platform)))
+@dataclass(frozen=True)
+class Books:
+    """A platform's, ready to be written."""
+
+    platform: str
+    writes: Sequence[Bulk]
+
+
+def as_rows(connection: Connection, platform: str, books: Iterable[tuple[ShopBook, Sequence[Account]]]) -> Books:
+    rows: dict[Table, list[dict[str, object]]] = defaultdict(list)
     for book, its_accounts in books:
-        connection.execute(insert(shop_books), {"shop": book.shop, "body": book.model_dump_json()})
+        rows[shop_books].append({"shop": book.shop, "body": book.model_dump_json()})
         for number, account in enumerate(its_accounts):
             key = {"shop": book.shop, "number": number}
-            connection.execute(insert(accounts), {**key, "body": account.model_dump_json()})
-            if names := [{**key, "place": i, "tag": tags.name(name)} for i, name in enumerate(account.goods.names)]:
-                connection.execute(insert(account_tags), names)
+            rows[accounts].append({**key, "body": account.model_dump_json()})
+            for place, name in enumerate(account.goods.names):
+                rows[account_tags].append({**key, "place": place, "tag": tags.name(name)})
+    return Books(platform, [Bulk(connection.dialect, insert(table), rows[table]) for table in rows])
+
+
+def replace_books(connection: Connection, books: Books) -> None:
+    connection.execute(delete(shop_books).where(shop_books.c.shop.startswith(books.platform)))
+    for bulk in books.writes:
+        bulk.write(connection)
 
 
 def owners(connection: Connection, *where: ColumnElement[bool]) -> dict[Key, str]:

@@ -8,7 +8,6 @@ from typing import Literal
 from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, insert, select, update
 
-from xuanpin.evidence.store import statements
 from xuanpin.evidence.tables import LIVE, file_tags, files, imports
 from xuanpin.infra.database import upsert
 from xuanpin.products.history import Change
@@ -116,7 +115,7 @@ def add_import(
     connection: Connection, file_id: int, kind: EvidenceKind, format: str, content: str, read_as: str, live: int = 0
 ) -> int:
     """It is staged, unless the number of its records that are `live` at once is given."""
-    values = {
+    values: dict[str, object] = {
         "file_id": file_id,
         "state": "live" if live else "staged",
         "kind": kind,
@@ -134,7 +133,7 @@ def summarise(connection: Connection, import_id: int, records: int, problems: It
 
 
 def set_states(connection: Connection, wanted: Mapping[int, State]) -> list[Change]:
-    """One row an import, however many records it holds: that is what makes it all or none."""
+    """One row an import, however many records it holds: that is what makes it all or none. See `switching`."""
     made = []
     for import_id, state in wanted.items():
         this = imports.c.id == import_id
@@ -143,7 +142,6 @@ def set_states(connection: Connection, wanted: Mapping[int, State]) -> list[Chan
         made.append(
             Change("import", str(import_id), {"state": "removed" if was == "staged" else was}, {"state": state})
         )
-    statements.follow(connection, wanted)
     return made
 
 

@@ -1,11 +1,11 @@
 """What the stored sheets and Amazon exports say of products."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
-from xuanpin.evidence.tables import LIVE, files, holdings, imports, record_tags, records
+from xuanpin.evidence.tables import files, holdings, imports, live_with, record_tags, records
 from xuanpin.infra.batches import batches
 from xuanpin.products import tags
 
@@ -33,12 +33,12 @@ _LISTED = (
 )
 
 
-def live(connection: Connection, names: Collection[str]) -> dict[str, list[Listed]]:
-    """By the id or ASIN under which each is listed, oldest first."""
+def live(connection: Connection, names: Collection[str], states: Mapping[int, str]) -> dict[str, list[Listed]]:
+    """Once these imports have these states. By the id or ASIN under which each is listed, oldest first."""
     by_tag = {tags.product(name): name for name in names}
     found: dict[str, list[Listed]] = {name: [] for name in names}
     for some in batches(by_tag):
-        for row in connection.execute(_LISTED.where(record_tags.c.tag.in_(some), LIVE)):
+        for row in connection.execute(_LISTED.where(record_tags.c.tag.in_(some), live_with(states))):
             found[by_tag[row.tag]].append(Listed(*row))
     return found
 

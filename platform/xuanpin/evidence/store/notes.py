@@ -29,9 +29,9 @@ from xuanpin.evidence import tables
 from xuanpin.evidence.sightings import merge_notes
 from xuanpin.evidence.store import dismissals, records
 from xuanpin.evidence.tables import LIVE, coverage, file_tags, holdings, imports, keywords, relevance, rulings
-from xuanpin.infra.batches import BATCH
+from xuanpin.infra.batches import BATCH, batches
 from xuanpin.infra.columns import Instant
-from xuanpin.infra.database import upsert
+from xuanpin.infra.database import unless_there, upsert
 from xuanpin.infra.digest import digest
 from xuanpin.products import tags
 from xuanpin.products.history import Change
@@ -190,6 +190,14 @@ def relabel(connection: Connection, changes: Sequence[tuple[int, LabelledNote, L
         )
 
 
+_TEXTS = (
+    select(_notes.c.id, _notes.c.folded_text)
+    .where(_notes.c.kind == "notes", _notes.c.id > bindparam("after"))
+    .order_by(_notes.c.id)
+    .limit(BATCH)
+)
+
+
 class Mentions:
     """Tags new notes with the keywords that they mention. The search is built again only when one was learnt."""
 
@@ -207,17 +215,38 @@ class Mentions:
         records.tag(connection, "notes", found)
 
 
+class Search:
+    """Searches the stored notes for keywords, a batch at a time. One that is broken off is made again by the next."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._words = sorted(set(map(fold, words)))
+        self._mentions: Mentions | None = None
+        self._last = 0
+
+    @property
+    def is_done(self) -> bool:
+        return not self._words
+
+    def go_on(self, connection: Connection) -> None:
+        if self._mentions is None:
+            searched = set(connection.scalars(select(keywords.c.word).where(keywords.c.searched)))
+            self._words = [word for word in self._words if word not in searched]
+            self._mentions = Mentions(self._words)
+            for some in batches(self._words):  # From now on, each note is searched for them as it comes.
+                connection.execute(unless_there(connection, keywords), [{"word": w, "searched": False} for w in some])
+        elif page := connection.execute(_TEXTS, {"after": self._last}).all():
+            self._mentions.tag(connection, page)
+            self._last = page[-1][0]
+        else:
+            for some in batches(self._words):
+                connection.execute(update(keywords).where(keywords.c.word.in_(some)).values(searched=True))
+            self._words = []
+
+
 def learn_keywords(connection: Connection, words: Iterable[str]) -> None:
-    """Searches every stored note for the keywords that are new."""
-    wanted = set(map(fold, words))
-    if not (new := sorted(wanted and wanted - set(connection.scalars(select(keywords.c.word))))):
-        return
-    connection.execute(upsert(connection, keywords).on_conflict_do_nothing(), [{"word": word} for word in new])
-    texts = select(_notes.c.id, _notes.c.folded_text).where(_notes.c.kind == "notes").order_by(_notes.c.id).limit(BATCH)
-    last, mentions = 0, Mentions(new)
-    while page := connection.execute(texts.where(_notes.c.id > last)).all():
-        mentions.tag(connection, page)
-        last = page[-1][0]
+    search = Search(words)
+    while not search.is_done:
+        search.go_on(connection)
 
 
 def cover(connection: Connection, tag: str, span: Span) -> None:

@@ -1,15 +1,16 @@
 """Orders, settlements and ads are stored as any evidence is. They reach their products through the shops' books."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from pydantic_core import from_json
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from xuanpin.evidence.store.records import first_held
-from xuanpin.evidence.tables import LIVE, holdings, imports, record_tags, records
-from xuanpin.results.service import rebook
-from xuanpin.results.store import sellers_on
+from xuanpin.evidence.tables import holdings, imports, live_with, record_tags, records
+from xuanpin.infra.batches import BATCH
+from xuanpin.results.store import Books, as_rows, sellers_on
 from xuanpin_contracts.statements import STATEMENT_ROWS, StatementRow, shop_name
+from xuanpin_pipelines.results.books import keep_books
 
 IS_STATEMENT = imports.c.kind.in_(STATEMENT_ROWS)
 
@@ -23,20 +24,30 @@ def served(connection: Connection, import_ids: Collection[int]) -> set[str]:
     return found
 
 
-def follow(connection: Connection, import_ids: Collection[int]) -> None:
-    """Brings the books up to date once these imports have come or gone."""
-    formats = connection.scalars(select(imports.c.format).where(imports.c.id.in_(import_ids), IS_STATEMENT))
-    for platform in sorted({name.partition("-")[0] for name in formats}):
-        rebook(connection, platform, _by_order(connection, platform))
+def live_after(connection: Connection, states: Mapping[int, str]) -> dict[str, set[int]]:
+    """For each platform that these imports are statements of, all that are live once they have these states."""
+    formats = connection.scalars(select(imports.c.format).where(imports.c.id.in_(states), IS_STATEMENT))
+    live = select(imports.c.id).where(IS_STATEMENT, live_with(states))
+    return {
+        platform: set(connection.scalars(live.where(imports.c.format.startswith(f"{platform}-"))))
+        for platform in sorted({name.partition("-")[0] for name in formats})
+    }
 
 
-def _by_order(connection: Connection, platform: str) -> Iterator[tuple[int, StatementRow]]:
+def books_of(connection: Connection, platform: str, import_ids: Collection[int]) -> Books:
+    return as_rows(connection, platform, keep_books(platform, _by_order(connection, platform, import_ids)))
+
+
+def _by_order(connection: Connection, platform: str, import_ids: Collection[int]) -> Iterator[tuple[int, StatementRow]]:
     """Each row is tagged with its platform and order, so the index of tags has them in order."""
-    query = (
-        select(holdings.c.import_id, record_tags.c.kind, records.c.body)
-        .select_from(record_tags.join(records).join(holdings).join(imports))
-        .where(record_tags.c.tag > f"order-{platform}:", record_tags.c.tag < f"order-{platform};", LIVE)
-        .order_by(record_tags.c.tag)
-    )
-    for import_id, kind, body in connection.execute(query.execution_options(yield_per=1000)):
-        yield import_id, STATEMENT_ROWS[kind].model_validate_json(body)
+    tag, after = record_tags.c.tag, f"order-{platform}:"
+    rows = select(holdings.c.import_id, record_tags.c.kind, records.c.body).order_by(tag)
+    rows = rows.select_from(record_tags.join(records).join(holdings))
+    while True:
+        page = select(tag).where(tag > after, tag < f"order-{platform};").order_by(tag).limit(BATCH).subquery()
+        if (last := connection.scalar(select(func.max(page.c.tag)))) is None:
+            return
+        for import_id, kind, body in connection.execute(rows.where(tag > after, tag <= last)).all():
+            if import_id in import_ids:
+                yield import_id, STATEMENT_ROWS[kind].model_validate_json(body)
+        after = last
