@@ -159,8 +159,9 @@ class Bench:
             row(measure, figures, rate / plain, at_least=target)
 
     def workbook(self):
-        cost, formerly = apart(big_shop.write_workbook, self.large), 62 * self.scale
-        measure = f"The workbook for {self.many:,} products, against the first release's {formerly:.0f} s"
+        cost = apart(big_shop.write_workbook, self.large)
+        formerly = starting.former_workbook_seconds(self.folder, SAMPLES, self.many)
+        measure = f"The workbook for {self.many:,} products, against the first release's {formerly:.1f} s"
         row(measure, f"{cost.cpu:.1f} s of CPU", cost.cpu / formerly, at_most=1 / 4)
 
     def ranking(self):

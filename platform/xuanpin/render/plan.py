@@ -5,14 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import Any
-
-from xlsxwriter import Workbook
 
 from xuanpin.locales.words import Words
 from xuanpin.render import money_sections
 from xuanpin.render.page import Block, Bullets, Fact, Facts, Paragraph, table
-from xuanpin.render.xlsx import MONEY, TEXT, WHOLE, Sheet, Value
+from xuanpin.render.sheets import MONEY, TEXT, WHOLE, Book, Columns, Sheet, Value, new_book
 from xuanpin_contracts.plan import Plan, PlanItem
 
 SHOWN_LEFT_OUT = 20
@@ -71,28 +68,26 @@ def purchase_workbook(plan: Plan, words: Words) -> bytes:
     by_supplier = defaultdict(list)
     for item in plan.items:
         by_supplier[item.supplier or words("plan.unnamed")].append(item)
-    with Workbook(stream := io.BytesIO(), {"in_memory": True}) as book:
+    with new_book(stream := io.BytesIO(), words) as book:
         columns = {**_ORDER, "supplier": (20, TEXT), "market": (19, TEXT), **_FORECAST}
         rows = [
             [*_ordered(item), item.supplier, words.name("card", item.card), *_forecast(item)] for item in plan.items
         ]
         sums = [plan.cash.amount, plan.max_loss.amount, None, plan.expected_profit.amount]
         rows.append([words("plan.sum"), *[None] * (len(columns) - len(sums) - 1), *sums])
-        _write(book, words("plan.title"), columns, rows, words)
+        _write(book, words("plan.title"), columns, rows)
         left_out = [[out.product_id, out.name, words(out.reason)] for out in plan.left_out]
-        _write(book, words("plan.left_out_title"), {**_PRODUCT, "reason": (100, TEXT)}, left_out, words)
+        _write(book, words("plan.left_out_title"), {**_PRODUCT, "reason": (100, TEXT)}, left_out)
         for supplier, items in by_supplier.items():
-            _write(book, supplier, _ORDER, [*map(_ordered, items), *_owed(items, words)], words)
+            _write(book, supplier, _ORDER, [*map(_ordered, items), *_owed(items, words)])
     return stream.getvalue()
 
 
-def _write(
-    book: Any, title: str, columns: dict[str, tuple[int, str]], rows: Sequence[Sequence[Value]], words: Words
-) -> None:
-    taken = {"history", *(sheet.name.lower() for sheet in book.worksheets())}  # Excel keeps "History" for itself.
+def _write(book: Book, title: str, columns: Columns, rows: Sequence[Sequence[Value]]) -> None:
+    taken = {"history", *(tab.name.lower() for tab in book.writer.worksheets())}  # Excel keeps "History" for itself.
     stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", title)[:LONGEST_TAB].strip() or "-"
     names = (stem, *(f"{stem} {n}" for n in range(2, len(taken) + 2)))
-    sheet = Sheet(book, next(name for name in names if name.lower() not in taken), columns, words)
+    sheet = Sheet(book, next(name for name in names if name.lower() not in taken), columns)
     for row in rows:
         sheet.write(row)
 

@@ -1,17 +1,15 @@
-"""The workbook: ranking, markets, cost lines, complaints and results, written row by row in constant memory."""
+"""The workbook: ranking, markets, cost lines, complaints and results."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from typing import IO, Any
-
-from xlsxwriter import Workbook
+from typing import IO
 
 from xuanpin.locales.words import Words
 from xuanpin.render.answers import quoted, verdict_tag
 from xuanpin.render.money_sections import GOODS_LINE, standing
 from xuanpin.render.page import Tag
 from xuanpin.render.result_sections import TONES, shop_label
-from xuanpin.render.text import plain
+from xuanpin.render.sheets import MONEY, PERCENT, TEXT, WHOLE, Sheet, Value, new_book
 from xuanpin.render.word_of_mouth import advice
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.money import Money
@@ -19,12 +17,6 @@ from xuanpin_contracts.profit import Profit
 from xuanpin_contracts.report import Report
 from xuanpin_pipelines.report.ranking import family, ranking_row
 
-Value = str | Tag | int | float | Decimal | None
-ROWS_A_SHEET = 1_048_575
-TEXT, WHOLE, MONEY, PERCENT = "@", "#,##0", "#,##0.00;[Red]-#,##0.00", "0.0%;[Red]-0.0%"
-INKS = {"good": "#137A4B", "info": "#1D5FBF", "warn": "#94600A", "bad": "#BE2B2B", "quiet": "#5F6B7A"}
-
-# Each column's name in the catalogue, its width (autofit misjudges Chinese) and its number format.
 PRODUCT = {"product_id": (15, TEXT), "product": (44, TEXT)}
 MARKET = {
     "market": (19, TEXT),
@@ -95,70 +87,26 @@ SHEETS = {
 
 
 def workbook(stream: IO[bytes], reports: Iterable[Report], language: Language, timezone: str) -> None:
-    """Every product, in the order given. Variants keep their own rows, and a column names their parent."""
+    """Every product, in the order given. Variants keep their own rows, and a column names their parent.
+
+    The reports need not hold their trends.
+    """
     words = Words(language, timezone)
-    with Workbook(stream, {"constant_memory": True}) as book:
-        sheets = [Sheet(book, words(f"sheet.{name}"), columns, words) for name, columns in SHEETS.items()]
-        ranking, markets, cost_lines, complaints, results = sheets
+    with new_book(stream, words) as book:
+        sheets = [Sheet(book, words(f"sheet.{name}"), columns) for name, columns in SHEETS.items()]
         ranks: dict[tuple[str, str], int] = {}
         for report in reports:
             rank = ranks.setdefault(family(ranking_row(report)), len(ranks) + 1)  # As on the page, variants share one.
-            ranking.add(report, [_ranking_row(rank, report, words)])
-            markets.add(report, (_market_row(report, market, words) for market in report.markets))
-            cost_lines.add(report, _cost_rows(report, words))
-            complaints.add(report, _complaint_rows(report, words))
-            results.add(report, _result_rows(report, words))
-        for sheet in sheets:
-            sheet.finish()
-
-
-class Sheet:
-    """One table. Past Excel's last row it carries on in another sheet."""
-
-    def __init__(self, book: Any, title: str, columns: dict[str, tuple[int, str]], words: Words) -> None:
-        self._book, self._title, self._columns, self._words = book, title, columns, words
-        self._formats = [book.add_format({"num_format": spec}) for _, spec in columns.values()]
-        self._inks = {tone: book.add_format({"font_color": ink}) for tone, ink in INKS.items()}
-        self._pages = 0
-        self._start_page()
-
-    def _start_page(self) -> None:
-        self._pages += 1
-        self._row = 0
-        self._page = self._book.add_worksheet(self._title if self._pages == 1 else f"{self._title} {self._pages}")
-        style = {"bold": True, "bg_color": "#1F2A37", "font_color": "white", "text_wrap": True, "valign": "vcenter"}
-        header = self._book.add_format(style)
-        self._page.set_row(0, 32)
-        for i, (name, (width, _)) in enumerate(self._columns.items()):
-            self._page.set_column(i, i, width)
-            self._page.write_string(0, i, self._words(f"column.{name}"), header)
-        self._page.freeze_panes(1, len(PRODUCT))
-
-    def add(self, report: Report, rows: Iterable[Sequence[Value]]) -> None:
-        for row in rows:
-            self.write((report.product_id, report.name, *row))
-
-    def write(self, row: Sequence[Value]) -> None:
-        if self._row == ROWS_A_SHEET:
-            self.finish()
-            self._start_page()
-        self._row += 1
-        for i, value in enumerate(row):
-            if isinstance(value, Tag):
-                self._page.write_string(self._row, i, value.text, self._inks[value.tone])
-            elif isinstance(value, str):
-                self._page.write_string(self._row, i, _inert(value), self._formats[i])
-            elif value is not None:
-                self._page.write_number(self._row, i, float(value), self._formats[i])
-
-    def finish(self) -> None:
-        self._page.autofilter(0, 0, self._row, len(self._formats) - 1)
-
-
-def _inert(text: str) -> str:
-    """XlsxWriter takes a string between <r> and </r> for rich text of its own making, and writes it unescaped."""
-    text = plain(text)
-    return f"{text} " if text.startswith("<r>") else text
+            tables: list[Iterable[list[Value]]] = [
+                [_ranking_row(rank, report, words)],
+                (_market_row(report, market, words) for market in report.markets),
+                _cost_rows(report, words),
+                _complaint_rows(report, words),
+                _result_rows(report, words),
+            ]
+            for sheet, rows in zip(sheets, tables, strict=True):
+                for row in rows:
+                    sheet.write((report.product_id, report.name, *row))
 
 
 def _amount(money: Money | None) -> Decimal | None:
@@ -202,14 +150,15 @@ def _cost_rows(report: Report, words: Words) -> Iterator[list[Value]]:
     for market in report.markets:
         if market.price_source == "amazon" and market != report.profit:
             continue
+        card, price = words.name("card", market.card), float(market.price.amount)
         for line in market.lines:
             if quoted(market) or line.name != GOODS_LINE:
                 yield [
-                    words.name("card", market.card),
+                    card,
                     words.name("line", line.name),
                     line.amount.amount,
                     line.amount.currency,
-                    line.amount.amount / market.price.amount,
+                    round(float(line.amount.amount) / price, 6),
                     words.name("basis", line.basis),
                 ]
 

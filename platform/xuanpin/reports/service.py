@@ -90,5 +90,6 @@ def ranking_file(ctx: AppContext, kind: Literal["markdown", "html", "xlsx"], lan
         return ranking_markdown(rows, language, timezone).encode()
     if kind == "html":
         return ranking_html(rows, list(reports_of(ctx, shown_in_full(rows))), language, timezone).encode()
-    workbook(stream := io.BytesIO(), reports_of(ctx, rows), language, timezone)
+    documents = (stored_document(ctx, row.product_id, row.version or 0) for row in rows)
+    workbook(stream := io.BytesIO(), (document.report(trends=False) for document in documents), language, timezone)
     return stream.getvalue()

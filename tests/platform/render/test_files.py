@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from report_cases import crisis, cup, listing, notes, report
-from xuanpin.render import ranking, xlsx
+from xuanpin.render import ranking
 from xuanpin.render.files import write_reports
 from xuanpin_pipelines.report.ranking import ranking_row
 
@@ -119,6 +119,6 @@ def test_the_workbook_has_real_numbers_formats_filters_and_a_frozen_header(tmp_p
 
 
 def test_rows_past_the_end_of_a_sheet_carry_on_in_another(tmp_path, monkeypatch):
-    monkeypatch.setattr(xlsx, "ROWS_A_SHEET", 2)
+    monkeypatch.setattr("xuanpin.render.sheets.ROWS_A_SHEET", 2)
     book = openpyxl.load_workbook(write(tmp_path, copies("ABC"))[1])
     assert [[cell.value for cell in book[name]["A"][1:]] for name in ("Ranking", "Ranking 2")] == [["A", "B"], ["C"]]

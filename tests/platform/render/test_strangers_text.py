@@ -7,6 +7,7 @@ import json
 import openpyxl
 import pytest
 from markdown_it import MarkdownIt
+from python_calamine import CalamineWorkbook
 from rich.console import Console
 from selectolax.lexbor import LexborHTMLParser
 
@@ -123,3 +124,9 @@ def test_csv_disarms_what_would_be_a_formula(text):
 
 def test_csv_leaves_numbers_and_ordinary_text_alone():
     assert cells(-3.5, "-12.30", None, 'a|b, "฿399"\n杯', "\x1b=1") == ["-3.5", "-12.30", "", 'a|b, "฿399"\n杯', "'=1"]
+
+
+def test_text_that_looks_like_one_of_excels_escapes_is_kept():
+    workbook(stream := io.BytesIO(), [report(cup(name="cup_x0041_x000D_"))], "en", ZONE)
+    stream.seek(0)
+    assert CalamineWorkbook.from_filelike(stream).get_sheet_by_index(0).to_python()[1][1] == "cup_x0041_x000D_"
