@@ -34,6 +34,13 @@ def _read_again(ctx: AppContext, stored: Sequence[LabelledNote]) -> list[Labelle
     ]
 
 
+def labels_today(ctx: AppContext, product_id: str) -> dict[int, LabelledNote]:
+    """What `renew_labels` would store, by sighting."""
+    with ctx.database.read() as connection:
+        stale = notes.read_by_another(connection, product_id, classifier_version(ctx.settings))
+    return dict(zip(stale, _read_again(ctx, list(stale.values())), strict=True)) if stale else {}
+
+
 def renew_labels(ctx: AppContext, product_id: str) -> None:
     """Reads again, and stores, those of the product's notes that an older classifier read."""
     with ctx.database.read() as connection:

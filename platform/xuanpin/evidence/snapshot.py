@@ -1,7 +1,8 @@
 """One product's evidence as it is stored. Reading it fetches nothing and writes nothing."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import partial
 from typing import TypeVar
 
 from sqlalchemy import Connection
@@ -26,7 +27,12 @@ from xuanpin_pipelines.stages import Evidence
 R = TypeVar("R", bound=Contract)
 
 
-def read_evidence(connection: Connection, product_id: str, until: datetime | None = None) -> Evidence:
+def read_evidence(
+    connection: Connection,
+    product_id: str,
+    until: datetime | None = None,
+    read_anew: Mapping[int, LabelledNote] | None = None,
+) -> Evidence:
     """Evidence later than `until` is left out."""
     rows = records.of_product(connection, product_id, "listings", "trends", "regions", "offers", "quotes")
 
@@ -34,7 +40,8 @@ def read_evidence(connection: Connection, product_id: str, until: datetime | Non
         return [item for item in _parsed(rows, kind, model) if not until or item.observed_at <= until]
 
     series = _parsed(rows, "trends", TrendSeries)
-    own = notes.of_product(connection, product_id, until=until)
+    heard = partial(notes.of_product, connection, product_id, until=until, read_anew=read_anew)
+    own = heard()
     return Evidence(
         listings=[item for item in load("listings", Listing) if item.scope == "product"],
         trends=[cut for one in series if (cut := _cut(one, until)).record.points] if until else series,
@@ -42,7 +49,7 @@ def read_evidence(connection: Connection, product_id: str, until: datetime | Non
         offers=load("offers", Offer),
         quotes=load("quotes", Quote),
         notes=own,
-        group_notes=notes.of_product(connection, product_id, "group", until=until, only_reviews=has_own(own)),
+        group_notes=heard("group", only_reviews=has_own(own)),
         own_rates=own_commissions(connection),
         sales=sales_of(connection, product_id, until and until.date()),
     )

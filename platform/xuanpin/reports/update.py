@@ -10,7 +10,7 @@ from xuanpin.crises import store as crises
 from xuanpin.crises.detection import detect
 from xuanpin.crises.lapsing import reconsider_closed
 from xuanpin.evidence.gathering import gather
-from xuanpin.evidence.labels import renew_labels
+from xuanpin.evidence.labels import labels_today, renew_labels
 from xuanpin.evidence.rates import rates_notices, refresh_rates
 from xuanpin.evidence.snapshot import read_evidence
 from xuanpin.infra import telemetry
@@ -32,6 +32,7 @@ from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.crisis import Crisis, Usage
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.report import Report
+from xuanpin_contracts.sentiment import LabelledNote
 from xuanpin_pipelines.files.readers.candidates import edit_candidate
 from xuanpin_pipelines.plan.suppliers import supplied, supply_of
 from xuanpin_pipelines.profit.terms import Terms
@@ -121,8 +122,7 @@ def detect_crises(ctx: AppContext) -> list[str]:
 
 def what_if(ctx: AppContext, product_id: str, *, as_of: datetime | None = None, cards: Sequence[str] = ()) -> Report:
     """A report on earlier evidence or on other cards. It is not stored, and nothing is fetched for it."""
-    renew_labels(ctx, product_id)
-    product, crisis, stages = take_snapshot(ctx, product_id, as_of)
+    product, crisis, stages = take_snapshot(ctx, product_id, as_of, read_anew=labels_today(ctx, product_id))
     if cards:
         stages = replace(stages, terms=stages.terms.with_cards(cards))
     if crisis and not (as_of and as_of < datetime.now(UTC)):
@@ -155,13 +155,14 @@ def take_snapshot(
     cells: Mapping[str, str] | None = None,
     *,
     terms: Terms | None = None,
+    read_anew: Mapping[int, LabelledNote] | None = None,
 ) -> Snapshot:
     terms = terms or ctx.terms()
     with ctx.database.read() as connection:
         # The revision is read first, so a fact that lands between these reads leaves the report outdated.
         product = products.get(connection, product_id)
         crisis = crises.find_open(connection, product_id) if product.in_crisis else None
-        evidence = read_evidence(connection, product_id, until)
+        evidence = read_evidence(connection, product_id, until, read_anew)
     if cells:
         sheet = edit_candidate(product.sheet, cells)
         if sheet.cost and sheet.cost != product.sheet.cost:  # A cheaper quote would hide the cost that is tried.

@@ -3,12 +3,12 @@
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from sales_cases import order_row, sell
-from shops import CUP, MAT, cli_json, give, give_rivals, note_rows
+from shops import CUP, MAT, cli_json, evidence_of, give, give_rivals, note_rows
 from xuanpin.evidence.past import read_history
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
@@ -78,12 +78,17 @@ def test_a_fact_that_comes_during_the_first_report_is_not_lost_to_the_worker(sho
     assert current_report(shop, "CUP-1").outdated
 
 
-def test_harm_that_a_newer_classifier_finds_in_stored_notes_stops_sales(shop):
+def test_harm_that_a_newer_classifier_finds_shows_in_a_what_if_that_stores_nothing_and_then_stops_sales(shop):
     give(shop, "sheet.csv", [CUP])
     recent = {"ago": timedelta(days=3), "over": timedelta(days=3)}
     give(shop, "notes.csv", note_rows("随行杯", 4, "negative", says="用着用着咕噜咕噜了", **recent))
     assert not current_report(shop, "CUP-1").reassessment
     shop.settings = shop.settings.model_copy(update={"hazard_words": {"fire": ("咕噜咕噜",)}})
+    stored = evidence_of(shop, "CUP-1"), get_report(shop, "CUP-1")
+    assert [hazard.kind for hazard in update.what_if(shop, "CUP-1", as_of=datetime.now(UTC)).hazard_warnings] == [
+        "fire"
+    ]
+    assert (evidence_of(shop, "CUP-1"), get_report(shop, "CUP-1")) == stored
     assert current_report(shop, "CUP-1").verdict == "stop"
 
 

@@ -1,7 +1,7 @@
 """Notes and comments. Each different sighting is a record, so that any file can be taken back; reading merges them."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import reduce
 from typing import Any
@@ -109,19 +109,21 @@ def of_product(
     since: datetime | None = None,
     until: datetime | None = None,
     only_reviews: bool = False,
+    read_anew: Mapping[int, LabelledNote] | None = None,
 ) -> list[LabelledNote]:
     """Its own notes or, with the scope `group`, those on its kind, rivals' reviews among them. Oldest first.
 
-    It is one statement, so an import that ends meanwhile is seen whole or not at all.
+    It is one statement, so an import that ends meanwhile is seen whole or not at all. The sightings in
+    `read_anew` stand in for the stored ones.
     """
     query = _REVIEWS_OF_PRODUCT if only_reviews else _OF_PRODUCT
     rows = connection.execute(query, {"product_id": product_id, "widest": scope, "since": since or _EVER})
     merged: dict[str, tuple[datetime, LabelledNote]] = {}
     rulings: dict[str, tuple[Label | None, bool | None]] = {}
-    for _, body, key, seen_at, origin, off_topic, label in sorted(rows, key=lambda row: row[0]):
+    for id_, body, key, seen_at, origin, off_topic, label in sorted(rows, key=lambda row: row[0]):
         if origin is None:  # No live import holds it.
             continue
-        note = LabelledNote.model_validate_json(body)
+        note = read_anew[id_] if read_anew and id_ in read_anew else LabelledNote.model_validate_json(body)
         if key in merged:
             note = merge_notes(merged[key][1], note)
         elif note.origin != origin:
