@@ -67,7 +67,7 @@ def _stock(given: int | None, sales: Sales, days: Days) -> tuple[int | None, tup
     counted = sales.counted_on.get(given, date.max)
     bought = sum(plan.units for plan in sales.forecasts if plan.kept_on and plan.kept_on > counted)
     left = max(0, given + bought - int(sum(tally["units"] for day, tally in days.items() if day > counted)))
-    return left, ()
+    return left, (remark("result.stock_since", given=given, day=counted, units=left),) if left != given else ()
 
 
 def _left_of_orders(plans: Sequence[Forecast], days: Days) -> int:

@@ -78,7 +78,7 @@ def crisis_message(settings: Settings, event: Event, previous: Report | None, re
         event=event,
         at=report.created_at,
         title=words(f"alert.{event}", severity=crisis.severity, product=_product(report.product_id, report.name)),
-        lines=tuple(words("alert.line", label=words(code), value=value) for code, value in facts.items()),
+        lines=tuple(words("cell.labelled", label=words(code), value=value) for code, value in facts.items()),
         link=_link(settings, f"crises/{quote(crisis.crisis_id, safe='')}"),
         data=to_jsonable_python(data),
     )

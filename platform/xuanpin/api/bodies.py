@@ -48,7 +48,7 @@ async def json_text(request: Request) -> str:
             if piece and not is_json:
                 raise HTTPException(415)
             if await run_in_threadpool(nesting.deepest_in, piece) > MAX_JSON_DEPTH:
-                raise TooLarge("http.deep_json", limit=MAX_JSON_DEPTH)
+                raise TooLarge("read.deep_json", limit=MAX_JSON_DEPTH)
             body += piece
         return body.decode("utf-8-sig")
     except UnicodeDecodeError:

@@ -8,7 +8,7 @@ from xuanpin.api.negotiation import context_of
 from xuanpin.api.routing import PAGE, Cursor, IdempotencyKey, Limit, Page, new_router, reply
 from xuanpin.crises import service as crises
 from xuanpin.crises.requests import Correction, HeardCrisis, NewCrisis, report_crisis_once
-from xuanpin.reports.update import foresee
+from xuanpin.reports.supposing import foresee
 from xuanpin_contracts.base import Contract, Remark
 from xuanpin_contracts.crisis import Crisis, CrisisEvent, CrisisStatus
 from xuanpin_contracts.report import Report

@@ -10,7 +10,7 @@ from xuanpin.api.products import Cell, as_typed
 from xuanpin.api.routing import PRODUCT, Page, ProductId, new_router, reply
 from xuanpin.products.commissions import calculate_on_card, set_commission, terms_in_force
 from xuanpin.products.terms import Calculation, TermsFile
-from xuanpin.reports.update import try_figures
+from xuanpin.reports.supposing import try_figures
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.report import Report
 from xuanpin_pipelines.files.readers.candidate_columns import COLUMNS

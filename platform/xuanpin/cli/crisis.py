@@ -48,7 +48,8 @@ def crisis(
     with terminal() as term:
         from xuanpin.crises import service
         from xuanpin.crises.events import TYPED, understand
-        from xuanpin.reports.update import current_report, foresee
+        from xuanpin.reports.supposing import foresee
+        from xuanpin.reports.update import current_report
         from xuanpin.runs.here import publish_stops
 
         typed = dict(zip(TYPED, (count, hours, influencers, negative_ratio, returns, orders, points), strict=True))

@@ -73,7 +73,7 @@ def what_if(
         from xuanpin.render.answers import answers
         from xuanpin.render.money_sections import comparison
         from xuanpin.render.page import Facts
-        from xuanpin.reports.update import try_figures
+        from xuanpin.reports.supposing import try_figures
 
         standing, tried = try_figures(term.ctx, product_id, cells_of(changes))
         if as_json:

@@ -13,7 +13,7 @@ from xuanpin.reports.browse import RankedRow, RankingSearch, search_ranking
 from xuanpin.reports.edits import edit_product
 from xuanpin.reports.results import read_results
 from xuanpin.reports.service import get_report
-from xuanpin.reports.update import try_figures
+from xuanpin.reports.supposing import try_figures
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.report import Report, Verdict
 from xuanpin_pipelines.files.values.amounts import spell

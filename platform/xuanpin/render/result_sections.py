@@ -14,7 +14,7 @@ TONES: dict[Decision, Tone] = {"reorder": "good", "reprice": "warn", "quit": "ba
 def shop_label(shop: str, words: Words) -> str:
     """A shop needs no rate card, and so has no card's name."""
     platform, _, country = shop.partition("-")
-    return words("result.shop", platform=platform, country=words.name("result.country", country.upper()))
+    return words("result.shop", platform=platform, country=country.upper())
 
 
 def decision_tag(result: Result, words: Words, today: date) -> Tag:

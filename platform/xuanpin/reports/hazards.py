@@ -25,8 +25,7 @@ def rule_on_hazard(
     `authors_seen` is the count that the seller had before them: what they have not seen is not dismissed.
     """
     stages = take_snapshot(ctx, product_id, terms=ctx.terms_despite_mistakes()).stages
-    sentiment = stages.without_a_crew().sentiment  # A stop waits for no report.
-    told = sentiment.hazards if sentiment and sentiment.scope == "product" else ()
+    told = stages.without_a_crew().hazard_warnings  # A stop waits for no report.
     hazard = next((hazard for hazard in told if hazard.kind == kind), None)
     if hazard is None:
         raise NotFound("hazard_warning.none", product_id=product_id, kind=kind)

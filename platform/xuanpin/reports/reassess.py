@@ -8,6 +8,7 @@ from xuanpin.infra.call_cache import CachedCall, CallCache
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.digest import digest
 from xuanpin.infra.settings import Settings
+from xuanpin.reports.saving import Snapshot
 from xuanpin_contracts.crisis import Adjustment, Crisis, Usage
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.handoff import Calculator, Case, Message, PriceAnswer, PriceQuestion, crew_to_autogen, receive
@@ -20,18 +21,27 @@ from xuanpin_pipelines.stages import Stages
 from xuanpin_risk.assessment.judgement import judge
 
 
-def judged(ctx: AppContext, stages: Stages, crisis: Crisis) -> Adjustment:
-    """By the rules alone."""
-    return receive(judge(crew_to_autogen(_case(stages, crisis, ctx.settings)), ctx.settings), Adjustment)
+def judged(ctx: AppContext, snapshot: Snapshot) -> Stages:
+    """The stages, with what the rules alone make of the crisis, if there is one."""
+    _, crisis, stages = snapshot
+    if crisis is None:
+        return stages
+    answer = judge(crew_to_autogen(_case(stages, crisis, ctx.settings)), ctx.settings)
+    return replace(stages, adjustment=receive(answer, Adjustment))
 
 
-def negotiated(ctx: AppContext, stages: Stages, crisis: Crisis, model: ChatModel | None) -> Adjustment:
+def negotiated(ctx: AppContext, snapshot: Snapshot, *, with_model: bool = False) -> Stages:
+    """The stages, with what the risk team makes of the crisis, if there is one."""
+    _, crisis, stages = snapshot
+    if crisis is None:
+        return stages
     from xuanpin_risk.negotiation.team import negotiate  # AutoGen is slow to import, and only a crisis needs it.
 
     case = _case(stages, crisis, ctx.settings)
     calculator = _calculator(stages, case.crisis.baseline_ratio)
-    advisor = model and _StoredAnswers(ctx, model, crisis.id)
-    return receive(negotiate(crew_to_autogen(case), calculator, ctx.settings, advisor), Adjustment)
+    advisor = _StoredAnswers(ctx, model, crisis.id) if with_model and (model := ctx.model()) else None
+    answer = negotiate(crew_to_autogen(case), calculator, ctx.settings, advisor)
+    return replace(stages, adjustment=receive(answer, Adjustment))
 
 
 @dataclass(frozen=True)

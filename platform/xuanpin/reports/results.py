@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from decimal import Decimal
 
 from xuanpin.infra.context import AppContext
@@ -11,7 +10,7 @@ from xuanpin.reports.reassess import judged
 from xuanpin.reports.update import take_snapshot
 from xuanpin.results import store
 from xuanpin_contracts.money import Money
-from xuanpin_contracts.results import Account, Holder, Result, Results, ShopBook, ShopTotal, Unassigned
+from xuanpin_contracts.results import Account, Holder, Results, ShopBook, ShopTotal, Unassigned
 from xuanpin_pipelines.profit.calculator import round_to
 from xuanpin_pipelines.profit.cards import smallest_unit
 from xuanpin_pipelines.results.tally import total
@@ -28,17 +27,13 @@ def read_results(ctx: AppContext, product_id: str | None = None) -> Results:
             products.get(connection, product_id)
             shops, sellers, unassigned = {}, [product_id], []
             mapped = {sku: owner for sku, owner in mapped.items() if owner == product_id}
+    reports = (judged(ctx, take_snapshot(ctx, seller)).without_a_crew() for seller in sellers)
     return Results(
-        items=tuple(result for seller in sellers for result in _of_product(ctx, seller)),
+        items=tuple(result for report in reports for result in report.results),
         unassigned=tuple(unassigned),
         shops=tuple(_totals(shops.values())),
         mapped=mapped,
     )
-
-
-def _of_product(ctx: AppContext, product_id: str) -> tuple[Result, ...]:
-    _, crisis, stages = take_snapshot(ctx, product_id)
-    return replace(stages, adjustment=judged(ctx, stages, crisis) if crisis else None).without_a_crew().results
 
 
 def _unassigned(accounts: Iterable[Account], shops: dict[str, ShopBook]) -> list[Unassigned]:

@@ -10,7 +10,7 @@ from xuanpin.crises import store as crises
 from xuanpin.crises.detection import detect
 from xuanpin.crises.lapsing import reconsider_closed
 from xuanpin.evidence.gathering import gather
-from xuanpin.evidence.labels import labels_today, renew_labels
+from xuanpin.evidence.labels import renew_labels
 from xuanpin.evidence.rates import rates_notices, refresh_rates
 from xuanpin.evidence.snapshot import read_evidence
 from xuanpin.infra import telemetry
@@ -29,14 +29,13 @@ from xuanpin.reports.saving import Saved, Snapshot, save
 from xuanpin.reports.searches import with_searches
 from xuanpin.reports.service import awaiting_reassessment, get_report
 from xuanpin_contracts.base import Remark, remark
-from xuanpin_contracts.crisis import Crisis, Usage
+from xuanpin_contracts.crisis import Usage
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.report import Report
 from xuanpin_contracts.sentiment import LabelledNote
 from xuanpin_pipelines.files.readers.candidates import edit_candidate
 from xuanpin_pipelines.plan.suppliers import supplied, supply_of
 from xuanpin_pipelines.profit.terms import Terms
-from xuanpin_pipelines.report.changes import what_changed
 from xuanpin_pipelines.runner import run_within
 from xuanpin_pipelines.sentiment.labelling import classifier_version
 from xuanpin_pipelines.stages import Stages
@@ -86,11 +85,11 @@ def update_report(ctx: AppContext, product_id: str, *, fetch: bool = False) -> S
             snapshot = take_snapshot(ctx, product_id)
 
     inputs = _inputs_digest(ctx, snapshot.product, snapshot.stages.terms)
-    adjustment = negotiated(ctx, snapshot.stages, snapshot.crisis, ctx.model()) if snapshot.crisis else None
-    report = _run_crew(ctx, replace(snapshot.stages, adjustment=adjustment))
+    stages = negotiated(ctx, snapshot, with_model=True)
+    report, adjustment = by_the_crew(ctx, stages), stages.adjustment
     if model:
         report = with_prose(report, settings.lang, model, calls)
-    report = _with_notices(report, [*calls.notices, *rates_notices(ctx)], snapshot.product, settings)
+    report = with_notices(report, [*calls.notices, *rates_notices(ctx)], snapshot.product, settings)
     spent = [part.usage for part in (model, adjustment) if part]
     usage = Usage(model_calls=sum(part.model_calls for part in spent), tokens=sum(part.tokens for part in spent))
     saved = save(ctx, snapshot, report.model_copy(update={"usage": usage}), adjustment, inputs, calls.due_at)
@@ -106,10 +105,10 @@ def publish_stop(ctx: AppContext, product_id: str) -> Saved | None:
     if crisis is None or crisis.stops_sales:
         return None
     snapshot = take_snapshot(ctx, product_id, terms=ctx.terms_despite_mistakes())
-    adjustment = snapshot.crisis and judged(ctx, snapshot.stages, snapshot.crisis)
-    if not (adjustment and "stop_sale" in adjustment.actions):
+    stages = judged(ctx, snapshot)
+    if not (stages.adjustment and "stop_sale" in stages.adjustment.actions):
         return None
-    return save(ctx, snapshot, replace(snapshot.stages, adjustment=adjustment).without_a_crew(), adjustment)
+    return save(ctx, snapshot, stages.without_a_crew(), stages.adjustment)
 
 
 def detect_crises(ctx: AppContext) -> list[str]:
@@ -118,34 +117,6 @@ def detect_crises(ctx: AppContext) -> list[str]:
         outdated = reports.outdated(connection)
     detect(ctx, (product.product_id for product in outdated if not product.archived))
     return sorted(awaiting_reassessment(ctx))
-
-
-def what_if(ctx: AppContext, product_id: str, *, as_of: datetime | None = None, cards: Sequence[str] = ()) -> Report:
-    """A report on earlier evidence or on other cards. It is not stored, and nothing is fetched for it."""
-    product, crisis, stages = take_snapshot(ctx, product_id, as_of, read_anew=labels_today(ctx, product_id))
-    if cards:
-        stages = replace(stages, terms=stages.terms.with_cards(cards))
-    if crisis and not (as_of and as_of < datetime.now(UTC)):
-        stages = replace(stages, adjustment=negotiated(ctx, stages, crisis, None))
-    return _with_notices(_run_crew(ctx, stages), [], product, ctx.settings)
-
-
-def try_figures(ctx: AppContext, product_id: str, cells: Mapping[str, str]) -> tuple[Report, Report]:
-    """The report as it stands, and as it would be with these cells of the candidates sheet. Neither is stored."""
-
-    def report(cells: Mapping[str, str]) -> Report:
-        _, crisis, stages = take_snapshot(ctx, product_id, cells=cells)
-        return replace(stages, adjustment=negotiated(ctx, stages, crisis, None) if crisis else None).without_a_crew()
-
-    tried, standing = report(cells), report({})
-    return standing, tried.model_copy(update={"changes": what_changed(standing, tried)})
-
-
-def foresee(ctx: AppContext, supposed: Crisis) -> Report:
-    """The report that would follow if the crisis were stored so. No model is asked."""
-    _, stored, stages = take_snapshot(ctx, supposed.product_id, terms=ctx.terms_despite_mistakes())
-    crisis = stored if supposed.closed_at else supposed
-    return replace(stages, adjustment=negotiated(ctx, stages, crisis, None) if crisis else None).without_a_crew()
 
 
 def take_snapshot(
@@ -174,13 +145,13 @@ def take_snapshot(
     return Snapshot(product, crisis, Stages(candidate, evidence, terms, ctx.settings, ctx.settings, now, supply=supply))
 
 
-def _run_crew(ctx: AppContext, stages: Stages) -> Report:
+def by_the_crew(ctx: AppContext, stages: Stages) -> Report:
     from xuanpin_pipelines.crew import run_crew  # Takes seconds, and an unchanged product does not need it.
 
     return run_within(ctx.settings.run_seconds, lambda deadline: run_crew(stages, deadline, telemetry.stage))
 
 
-def _with_notices(report: Report, notices: Sequence[Remark], product: Product, settings: Settings) -> Report:
+def with_notices(report: Report, notices: Sequence[Remark], product: Product, settings: Settings) -> Report:
     words = product.model_words
     columns = {"keyword": words.keyword, "group": words.kind}
     columns |= {f"keyword_{market.lower()}": words.trend_terms.get(market) for market in settings.markets}

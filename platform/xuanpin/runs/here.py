@@ -7,7 +7,8 @@ from typing import NamedTuple, Protocol, TypeVar
 from xuanpin.infra.context import AppContext
 from xuanpin.reports.packing import Document, pack, unpack
 from xuanpin.reports.service import get_report, ranking, reports_of
-from xuanpin.reports.update import current_report, detect_crises, publish_stop, update_report, what_if
+from xuanpin.reports.supposing import what_if
+from xuanpin.reports.update import current_report, detect_crises, publish_stop, update_report
 from xuanpin.runs.service import check_run_size
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.evidence import fold

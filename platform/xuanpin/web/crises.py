@@ -12,7 +12,7 @@ from xuanpin.infra.workers import live_workers
 from xuanpin.render.answers import margin_of
 from xuanpin.reports import browse
 from xuanpin.reports.service import awaiting_reassessment
-from xuanpin.reports.update import foresee
+from xuanpin.reports.supposing import foresee
 from xuanpin.web.product import heading
 from xuanpin.web.routing import Pages
 from xuanpin.web.timeline import draw_timeline

@@ -15,7 +15,7 @@ from xuanpin.reports.edits import correct_label, edit_product
 from xuanpin.reports.hazards import Ruling, rule_on_hazard
 from xuanpin.reports.searches import searches_for
 from xuanpin.reports.service import get_report
-from xuanpin.reports.update import try_figures
+from xuanpin.reports.supposing import try_figures
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, attachment, product_url, redirect
 from xuanpin_contracts.errors import BadInput

@@ -14,7 +14,8 @@ from xuanpin.crises.service import report_crisis
 from xuanpin.evidence.service import import_paths
 from xuanpin.locales.words import Words
 from xuanpin.ops.sources import source_states
-from xuanpin.reports.update import current_report, update_report, what_if
+from xuanpin.reports.supposing import what_if
+from xuanpin.reports.update import current_report, update_report
 from xuanpin.runs.service import for_each_product
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_pipelines.files.options import ReadOptions

@@ -21,6 +21,7 @@ from xuanpin.reports.edits import edit_product, remove_file, undo
 from xuanpin.reports.results import read_results
 from xuanpin.reports.service import get_report
 from xuanpin.reports.sourcing import start_product
+from xuanpin.reports.supposing import what_if
 from xuanpin.reports.update import current_report
 from xuanpin.results.service import map_sku
 from xuanpin.runs.catching_up import CatchUp
@@ -85,9 +86,7 @@ def test_harm_that_a_newer_classifier_finds_shows_in_a_what_if_that_stores_nothi
     assert not current_report(shop, "CUP-1").reassessment
     shop.settings = shop.settings.model_copy(update={"hazard_words": {"fire": ("咕噜咕噜",)}})
     stored = evidence_of(shop, "CUP-1"), get_report(shop, "CUP-1")
-    assert [hazard.kind for hazard in update.what_if(shop, "CUP-1", as_of=datetime.now(UTC)).hazard_warnings] == [
-        "fire"
-    ]
+    assert [hazard.kind for hazard in what_if(shop, "CUP-1", as_of=datetime.now(UTC)).hazard_warnings] == ["fire"]
     assert (evidence_of(shop, "CUP-1"), get_report(shop, "CUP-1")) == stored
     assert current_report(shop, "CUP-1").verdict == "stop"
 

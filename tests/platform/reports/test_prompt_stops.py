@@ -77,7 +77,7 @@ def test_a_stop_from_fetched_notes_does_not_wait_for_the_model_to_read_them(onli
     give(shop, "sheet.csv", [FAN | {"keyword_vn": "quạt", "keyword_my": "kipas"}])
     sources.notes[FAN["keyword"]] = posts(FAN["keyword"], 4, FIRE, **RECENT)
     monkeypatch.setattr(ModelReader, "read_doubtful", lambda *_: seen.append(get_report(shop, ASIN).verdict))
-    monkeypatch.setattr("xuanpin.reports.update.negotiated", lambda *_: 1 / 0)
+    monkeypatch.setattr("xuanpin.reports.update.negotiated", lambda *_, **__: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         report_on(shop)
     assert seen == ["stop"]

@@ -235,7 +235,7 @@ def test_a_run_that_a_reassessment_overtakes_does_not_wash_it_out(each_database,
     stock(shop)
     give(shop, "candidates.csv", [CUP | {"cost": 11}])
     once_after(
-        monkeypatch, analysis, "_run_crew", lambda: (report_crisis(shop, "CUP-1", GRAVE), current_report(shop, "CUP-1"))
+        monkeypatch, analysis, "by_the_crew", lambda: (report_crisis(shop, "CUP-1", GRAVE), current_report(shop, "CUP-1"))
     )
     assert current_report(shop, "CUP-1").verdict == get_report(shop, "CUP-1").verdict == "stop"
 
@@ -257,7 +257,7 @@ def test_a_crisis_resolved_during_its_negotiation_leaves_no_adjustment(each_data
 
 @pytest.mark.parametrize(
     ("module", "step"),
-    [(analysis, "publish_stop"), (analysis, "negotiated"), (analysis, "_run_crew"), (crises, "record_adjustment")],
+    [(analysis, "publish_stop"), (analysis, "negotiated"), (analysis, "by_the_crew"), (crises, "record_adjustment")],
 )
 def test_dying_at_any_step_still_gives_one_stop_and_one_negotiated_version(shop, monkeypatch, module, step):
     stock(shop)

@@ -9,7 +9,8 @@ from xuanpin.render.html import report_html
 from xuanpin.reports.edits import edit_product, move_file
 from xuanpin.reports.searches import searches_for
 from xuanpin.reports.sourcing import Rival, quotes_of, remove_quote, set_quote, set_rivals, start_product, typed_rivals
-from xuanpin.reports.update import current_report, try_figures
+from xuanpin.reports.supposing import try_figures
+from xuanpin.reports.update import current_report
 from xuanpin_contracts.errors import BadInput
 
 MAT = "毛毡桌垫"

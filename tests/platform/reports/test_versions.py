@@ -10,7 +10,8 @@ from xuanpin.crises.service import report_crisis
 from xuanpin.products.service import set_archived
 from xuanpin.reports.edits import edit_product
 from xuanpin.reports.service import get_report, ranking
-from xuanpin.reports.update import current_report, what_if
+from xuanpin.reports.supposing import what_if
+from xuanpin.reports.update import current_report
 from xuanpin_pipelines.stages import Stages
 
 pytestmark = pytest.mark.usefixtures("each_database")

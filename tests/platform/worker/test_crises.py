@@ -89,10 +89,11 @@ def test_an_outdated_report_is_brought_up_to_date_unasked_but_no_first_report_is
 def test_a_stop_does_not_wait_behind_a_negotiation_that_hangs(shop, monkeypatch):
     reached, released = threading.Event(), threading.Event()
 
-    def hanging(*args):
-        reached.set()
-        released.wait(120)
-        return negotiated(*args)
+    def hanging(ctx, snapshot, **how):
+        if snapshot.crisis:
+            reached.set()
+            released.wait(120)
+        return negotiated(ctx, snapshot, **how)
 
     monkeypatch.setattr("xuanpin.reports.update.negotiated", hanging)
     current_report(shop, *stock(shop, 1))
