@@ -4,8 +4,8 @@ import os
 import subprocess
 import sys
 import time
-import uuid
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import httpx
 
@@ -31,7 +31,8 @@ class Worker:
     def __init__(self, **settings):
         quick = {"heartbeat_seconds": 0.3, "takeover_seconds": 4, "log_format": "json"}
         self.variables = {f"XUANPIN_{name.upper()}": str(value) for name, value in (quick | settings).items()}
-        self.log_path = Path(f"process-{uuid.uuid4().hex[:8]}.log").absolute()
+        self._folder = TemporaryDirectory()
+        self.log_path = Path(self._folder.name, "process.log")
         self.process, self._starts = None, 0
 
     def __enter__(self):

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Select, delete, func, select, update
 
 from xuanpin.alerts.message import Message
 from xuanpin.alerts.tables import alert_channels, alerts
-from xuanpin.infra.database import upsert
+from xuanpin.infra.database import put, unless_there, upsert
 from xuanpin_contracts.base import Contract, Remark
 
 Status = Literal["waiting", "sent", "failed"]
@@ -40,7 +40,7 @@ class Line(Contract):
 def add(connection: Connection, message: Message, channels: Iterable[str]) -> None:
     """A channel that already has the message does not get it again."""
     rows = [_values(Alert(channel=name, message=message, queued_at=datetime.now(UTC))) for name in channels]
-    connection.execute(upsert(connection, alerts).on_conflict_do_nothing(), rows)
+    connection.execute(unless_there(connection, alerts), rows)
 
 
 def save(connection: Connection, alert: Alert) -> None:
@@ -101,9 +101,7 @@ def line(connection: Connection, channel: str) -> Line:
 
 
 def save_line(connection: Connection, channel: str, state: Line) -> None:
-    body = state.model_dump_json()
-    insert = upsert(connection, alert_channels).values(name=channel, body=body)
-    connection.execute(insert.on_conflict_do_update(index_elements=["name"], set_={"body": body}))
+    put(connection, alert_channels, {"name": channel, "body": state.model_dump_json()})
 
 
 def _values(alert: Alert) -> dict[str, object]:

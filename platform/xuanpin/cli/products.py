@@ -72,23 +72,17 @@ def label(
 def watch(product_id: ProductId, undo: Undo = False) -> None:
     """Have the server poll Xiaohongshu for a product. 让服务持续监测这个商品的小红书。"""
     with terminal() as term:
-        from xuanpin.products.service import set_watched
+        from xuanpin.reports.edits import change_product
 
-        set_watched(term.ctx, product_id, not undo)
-        if undo:
-            term.say("cli.unwatched", product_id=product_id)
-        else:
-            term.say("cli.watched", product_id=product_id)
+        change_product(term.ctx, product_id, watched=not undo)
+        term.say("cli.unwatched" if undo else "cli.watched", product_id=product_id)
 
 
 @app.command(epilog="Example:  xuanpin archive CUP-1")
 def archive(product_id: ProductId, undo: Undo = False) -> None:
     """Leave a product out of runs and rankings. Nothing is deleted. 归档商品，数据保留。"""
     with terminal() as term:
-        from xuanpin.products.service import set_archived
+        from xuanpin.reports.edits import change_product
 
-        set_archived(term.ctx, product_id, not undo)
-        if undo:
-            term.say("cli.unarchived", product_id=product_id)
-        else:
-            term.say("cli.archived", product_id=product_id)
+        change_product(term.ctx, product_id, archived=not undo)
+        term.say("cli.unarchived" if undo else "cli.archived", product_id=product_id)

@@ -19,8 +19,6 @@ from xuanpin_risk.assessment.totals import is_worse, settled_by
 from xuanpin_risk.detector.watch import HISTORY
 from xuanpin_risk.intake.describing import describe
 
-MAX_PAGE = 200
-
 
 class Reported(NamedTuple):
     """`crisis` is the one that holds the event, which may be closed. An event that is `repeated` changed nothing."""
@@ -185,8 +183,6 @@ def list_crises(
     limit: int = 50,
 ) -> CrisisPage:
     """Newest first. A page's `next` is the cursor of the page after it."""
-    if not 1 <= limit <= MAX_PAGE:
-        raise BadInput("error.page_limit", limit=MAX_PAGE)
     with ctx.database.read() as connection:
         after = crises.find(connection, cursor) if cursor else None
         if cursor and not after:
@@ -195,8 +191,7 @@ def list_crises(
     return CrisisPage(found[:limit], found[limit - 1].id if len(found) > limit else None)
 
 
-def open_crises(ctx: AppContext) -> list[Crisis]:
+def open_crises(ctx: AppContext, limit: int) -> list[Crisis]:
     """Newest first."""
-    pending, reported = (list_crises(ctx, status=status, limit=MAX_PAGE).items for status in ("pending", "open"))
-    by_id = {crisis.id: crisis for crisis in pending + reported}
-    return sorted(by_id.values(), key=lambda crisis: crisis.opened_at, reverse=True)
+    with ctx.database.read() as connection:
+        return crises.newest_open(connection, limit)

@@ -26,22 +26,26 @@ _EVENTS = select(crisis_events).where(crisis_events.c.crisis_id == bindparam("id
 
 
 def find(connection: Connection, crisis_id: str) -> Crisis | None:
-    return _first(connection, _BY_ID, crisis_id)
+    return next(iter(_all(connection, _BY_ID, id=crisis_id)), None)
 
 
 def find_open(connection: Connection, product_id: str) -> Crisis | None:
-    return _first(connection, _OPEN, product_id)
+    return next(iter(_all(connection, _OPEN, id=product_id)), None)
 
 
 def closed_since(connection: Connection, product_id: str, since: datetime) -> list[Crisis]:
     """In the order in which they closed. One that has lapsed is as if it had never been."""
     query = select(crises).where(crises.c.product_id == product_id, crises.c.closed_at >= since, ~_HAS_LAPSED)
-    return [_crisis(connection, row) for row in connection.execute(query.order_by(crises.c.closed_at)).all()]
+    return _all(connection, query.order_by(crises.c.closed_at))
 
 
 def ended(connection: Connection, product_ids: Sequence[str]) -> list[Crisis]:
     """Those that calmed or were resolved, even if they have lapsed since."""
-    return [_crisis(connection, row) for row in connection.execute(_ENDED, {"ids": product_ids}).all()]
+    return _all(connection, _ENDED, ids=product_ids)
+
+
+def newest_open(connection: Connection, limit: int) -> list[Crisis]:
+    return _all(connection, select(crises).where(_IS_OPEN).order_by(crises.c.opened_at.desc()).limit(limit))
 
 
 def page(
@@ -56,7 +60,7 @@ def page(
     if after:
         position = tuple_(literal(after.opened_at, Instant), literal(after.id))
         query = query.where(tuple_(crises.c.opened_at, crises.c.id) < position)
-    return [_crisis(connection, row) for row in connection.execute(query).all()]
+    return _all(connection, query)
 
 
 def add(connection: Connection, crisis: Crisis) -> None:
@@ -109,9 +113,8 @@ def set_lapsed(connection: Connection, crisis_id: str, lapsed: bool) -> None:
     connection.execute(this.values(status=status, ended_as=ended_as))
 
 
-def _first(connection: Connection, query: Executable, id_: str) -> Crisis | None:
-    row = connection.execute(query, {"id": id_}).first()
-    return _crisis(connection, row) if row else None
+def _all(connection: Connection, query: Executable, **given: object) -> list[Crisis]:
+    return [_crisis(connection, row) for row in connection.execute(query, given).all()]
 
 
 def _event_rows(connection: Connection, crisis_id: str) -> Sequence[Row[Any]]:

@@ -15,13 +15,9 @@ def with_remembered(ctx: AppContext, options: ReadOptions) -> ReadOptions:
         return options.model_copy(update={"remembered": layouts.every(connection)})
 
 
-def remember(ctx: AppContext, tables: Iterable[Sequence[Column]], options: ReadOptions) -> None:
-    for table in tables if options.columns else ():
-        headers = [column.header for column in table]
-        fields = told_fields(headers, options)
-        if fields != options.remembered.get(header_set(headers), {}):
-            with ctx.database.write() as connection:
-                layouts.put(connection, header_set(headers), fields)
+def to_remember(tables: Iterable[Sequence[Column]], options: ReadOptions) -> dict[str, dict[str, str]]:
+    every = ([column.header for column in table] for table in tables if options.columns)
+    return {header_set(headers): told_fields(headers, options) for headers in every}
 
 
 def absent_headers(tables: Sequence[Sequence[Column]], options: ReadOptions) -> dict[str, Remark]:

@@ -1,5 +1,6 @@
 """Where evidence came from, and whose it is."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -53,6 +54,8 @@ class Delivery:
     """What a fetch of notes asked for. It covers no time but `covers`, and that for whoever has this keyword."""
     supersedes: bool = False
     """It takes the place of what last came from the same `place`, rather than adding to it."""
+    layouts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """What the seller said of its tables' columns, which is remembered until the import is undone."""
 
     @property
     def automatic(self) -> bool:

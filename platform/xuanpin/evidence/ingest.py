@@ -16,7 +16,7 @@ from sqlalchemy import Connection
 from xuanpin.evidence import lists, switching
 from xuanpin.evidence.delivery import Delivery as Delivery
 from xuanpin.evidence.delivery import Owner as Owner
-from xuanpin.evidence.store import files, notes, reach, records, statements
+from xuanpin.evidence.store import files, layouts, notes, reach, records, statements
 from xuanpin.evidence.store.files import Import, State
 from xuanpin.infra.batches import batches
 from xuanpin.infra.context import AppContext
@@ -24,6 +24,7 @@ from xuanpin.infra.database import take_turns
 from xuanpin.products import history, tags
 from xuanpin.products import store as products
 from xuanpin_contracts.base import Contract, remark
+from xuanpin_contracts.detection import Span
 from xuanpin_contracts.evidence import EvidenceKind, Listing, Note, Problem, Reading, Record
 from xuanpin_contracts.product import Candidate
 from xuanpin_pipelines.files.packed import Packed
@@ -51,7 +52,7 @@ class _Seen:
     """All that is kept of a file while its records pass through."""
 
     count: int = 0
-    span: notes.Span | None = None
+    span: Span | None = None
     future: list[str] = field(default_factory=list)
     rows: list[Listing | Candidate] = field(default_factory=list)
 
@@ -176,6 +177,7 @@ def _publish(
             owned = set() if seen.rows and not seen.lone else delivery.owner.tags()
             made += files.set_owner(connection, new.file_id, owned)
             served |= reach.of_tags(connection, owned) if seen.count else set()
+        made += [change for layout in delivery.layouts.items() for change in layouts.put(connection, *layout)]
         files.summarise(connection, new.id, seen.count, [*switch.clashes, *problems, *seen.problems()])
         products.mark_outdated(connection, served)
         served |= {change.name for change in made if change.subject == "product"}
@@ -186,7 +188,7 @@ def _publish(
         return files.abandoned(connection, datetime.now(UTC) - ABANDONED_AFTER)
 
 
-def _record_coverage(connection: Connection, new: Import, delivery: Delivery, span: notes.Span | None) -> None:
+def _record_coverage(connection: Connection, new: Import, delivery: Delivery, span: Span | None) -> None:
     if delivery.searched:
         if delivery.covers:
             notes.cover(connection, tags.mention(delivery.searched), delivery.covers)

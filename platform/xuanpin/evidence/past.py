@@ -95,7 +95,7 @@ def _changed(change: Change) -> list[Changed]:
     if subject == "commission":
         old, new = (None if side["rate"] is None else f"{side['rate']:.2%}" for side in (before, after))
         return [one("commission", old, new, "rate")]
-    if subject == "import":
+    if subject in ("import", "layout"):
         return []
     before, after = products.from_history(name, before), products.from_history(name, after)
     return [

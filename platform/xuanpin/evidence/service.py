@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
-from xuanpin.evidence.columns import absent_headers, remember, with_remembered
+from xuanpin.evidence.columns import absent_headers, to_remember, with_remembered
 from xuanpin.evidence.filing import give_file, unknown_owner
 from xuanpin.evidence.ingest import Delivery, Ingested, Owner, describe, ingest
 from xuanpin.evidence.loading import load_file, printable, read_options
@@ -152,6 +152,7 @@ def _import(
                 reading = read_file(item.name.rpartition("/")[2], data, options)
                 del data  # Storing a large file needs the room.
                 tables += reading.tables
+                delivery = replace(delivery, layouts=to_remember(reading.tables, options))
                 if reading.kind != "listings" and may_store:
                     done.append(ingest(ctx, reading, delivery))
                 else:
@@ -171,7 +172,6 @@ def _import(
     if causes := [*faults, *_still_unknown(ctx, owner, [reading for reading, _ in waiting])]:
         raise refusal(causes, failures)
     done += [ingest(ctx, *one) for one in sorted(waiting, key=lambda one: one[0].kind != "candidates")]
-    remember(ctx, tables, options)
     failures += [Failure(file=header, message=fault) for header, fault in absent_headers(tables, options).items()]
     # A later file may have brought the products that an earlier one serves.
     described = [describe(ctx, file.id).model_copy(update={"duplicate_of": file.duplicate_of}) for file in done[:-1]]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from xuanpin.evidence import filing, lists, switching
-from xuanpin.evidence.store import dismissals, files, notes, reach, statements
+from xuanpin.evidence.store import dismissals, files, layouts, notes, reach, statements
 from xuanpin.evidence.store.files import State
 from xuanpin.infra.context import AppContext
 from xuanpin.products import history
@@ -84,6 +84,8 @@ def _restore(connection: Connection, entry: Entry, changes: Sequence[Change], se
             moved, owners = results.set_owner(connection, name, before["product"])
             made += moved
             served |= owners
+        elif subject == "layout" and layouts.fields_of(connection, name) == after["fields"]:
+            made += layouts.put(connection, name, before["fields"])
         elif subject == "commission" and commission_of(connection, name) == after["rate"]:
             made += put_commission(connection, name, before["rate"])
     return made

@@ -3,27 +3,20 @@
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, select, update
 
-from xuanpin.infra.database import take_turns
+from xuanpin.infra.database import take_turns, unless_there
 from xuanpin.infra.digest import digest
 from xuanpin.infra.tables import requests
 from xuanpin_contracts.errors import BadInput
+
+KEY_HOURS = 24
 
 
 class Claim(NamedTuple):
     payload_digest: str
     claimed_at: datetime
     answer: str | None = None
-
-
-def find(connection: Connection, key: str) -> Claim | None:
-    row = connection.execute(select(*(requests.c[name] for name in Claim._fields)).where(requests.c.key == key)).first()
-    return Claim(*row) if row else None
-
-
-def add(connection: Connection, key: str, claim: Claim) -> None:
-    connection.execute(insert(requests), {"key": key, **claim._asdict()})
 
 
 def record(connection: Connection, key: str, answer: str) -> None:
@@ -34,20 +27,13 @@ def release(connection: Connection, key: str) -> None:
     connection.execute(delete(requests).where(requests.c.key == key, requests.c.answer.is_(None)))
 
 
-def prune(connection: Connection, before: datetime) -> None:
-    connection.execute(delete(requests).where(requests.c.claimed_at < before))
-
-
-KEY_HOURS = 24
-
-
 def claim_key(connection: Connection, name: str, payload: bytes) -> Claim:
     take_turns(connection, "requests")
     now = datetime.now(UTC)
-    prune(connection, now - timedelta(hours=KEY_HOURS))
-    claim = find(connection, name)
-    if claim is None:
-        add(connection, name, claim := Claim(digest(payload), now))
+    connection.execute(delete(requests).where(requests.c.claimed_at < now - timedelta(hours=KEY_HOURS)))
+    connection.execute(unless_there(connection, requests), {"key": name, **Claim(digest(payload), now)._asdict()})
+    stored = select(*(requests.c[column] for column in Claim._fields)).where(requests.c.key == name)
+    claim = Claim(*connection.execute(stored).one())
     if claim.payload_digest != digest(payload):
         raise BadInput("error.idempotency_key_reused")
     return claim

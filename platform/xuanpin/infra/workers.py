@@ -5,16 +5,14 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import Connection, delete, func, select
 
 from xuanpin.infra.context import AppContext
-from xuanpin.infra.database import upsert
+from xuanpin.infra.database import put
 from xuanpin.infra.tables import workers
 
 
 def beat(ctx: AppContext, worker_id: str) -> None:
     with ctx.database.write() as connection:
-        row = {"id": worker_id, "alive_until": _now(connection) + timedelta(seconds=ctx.settings.takeover_seconds)}
-        connection.execute(
-            upsert(connection, workers).values(row).on_conflict_do_update(index_elements=["id"], set_=row)
-        )
+        alive_until = _now(connection) + timedelta(seconds=ctx.settings.takeover_seconds)
+        put(connection, workers, {"id": worker_id, "alive_until": alive_until})
 
 
 def leave(ctx: AppContext, worker_id: str) -> None:

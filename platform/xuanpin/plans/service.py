@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
@@ -54,11 +55,11 @@ def order_plan(ctx: AppContext, request: PlanRequest, seen: str | None = None) -
             raise BadInput("plan.nothing_to_order")
         kept = {"ordered_at": datetime.now(UTC), "ordered_by": actor(), "left_out": ()}
         plan = plans.add(connection, plan.model_copy(update=kept))
-        _keep_forecasts(connection, plan)
+        _keep_forecasts(ctx, connection, plan)
         return plan
 
 
-def _keep_forecasts(connection: Connection, plan: Plan) -> None:
+def _keep_forecasts(ctx: AppContext, connection: Connection, plan: Plan) -> None:
     """They count once the shop has an order of a later day, and so change no report until such a file comes."""
     assert plan.id and plan.ordered_at
     for item in plan.items:
@@ -69,7 +70,7 @@ def _keep_forecasts(connection: Connection, plan: Plan) -> None:
         selling = (result.monthly_units for result in report.results if result.shop == item.card)
         units = next(selling, report.expected_units.likely if report.expected_units else None)
         deal = next(deal for deal in report.deals if (deal.supplier, deal.cost) == (item.supplier, item.unit_cost))
-        day = plan.ordered_at.date()
+        day = plan.ordered_at.astimezone(ZoneInfo(ctx.settings.timezone)).date()
         forecast = Forecast(profit=profit, monthly_units=units, kept_on=day, deal=deal, units=item.units)
         results.keep_forecast(connection, plan.id, item.product_id, forecast)
 
@@ -90,7 +91,7 @@ def restore_plan(ctx: AppContext, plan_id: int) -> Plan:
         take_turns(connection, "plans")
         take_turns(connection, "evidence")
         plans.restore(connection, plan_id)
-        _keep_forecasts(connection, plan := plans.get(connection, plan_id))
+        _keep_forecasts(ctx, connection, plan := plans.get(connection, plan_id))
         on_sale = set(results.owners(connection).values())
         products.mark_outdated(connection, [item.product_id for item in plan.items if item.product_id in on_sale])
         return plan

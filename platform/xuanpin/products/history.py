@@ -14,7 +14,7 @@ from xuanpin.products.tables import changes, history
 from xuanpin_contracts.errors import NotFound
 
 Action = Literal["add", "edit", "label", "dismiss", "import", "move", "remove", "map", "commission", "undo"]
-Subject = Literal["product", "label", "hazard", "file", "import", "sku", "commission"]
+Subject = Literal["product", "label", "hazard", "file", "import", "layout", "sku", "commission"]
 _LAST_ENTRY = select(func.max(history.c.id))
 
 

@@ -10,10 +10,11 @@ from xuanpin.infra.database import take_turns
 from xuanpin.infra.digest import digest
 from xuanpin.infra.settings import FILE_NAME
 from xuanpin.products import store as products
+from xuanpin_contracts.crisis import CrisisPolicy
 from xuanpin_contracts.report import VerdictPolicy
 from xuanpin_contracts.sentiment import SentimentPolicy
 
-POLICIES = {*VerdictPolicy.model_fields, *SentimentPolicy.model_fields}
+POLICIES = {*VerdictPolicy.model_fields, *SentimentPolicy.model_fields, *CrisisPolicy.model_fields}
 _KEY = "rules in force"
 
 

@@ -1,8 +1,6 @@
 """Keeping the list of products."""
 
 from xuanpin.infra.context import AppContext
-from xuanpin.infra.database import take_turns
-from xuanpin.products import history
 from xuanpin.products import store as products
 from xuanpin.products.store import Product
 from xuanpin.products.store import ProductEntry as ProductEntry
@@ -24,38 +22,23 @@ def get_product(ctx: AppContext, product_id: str) -> Product:
 
 def id_of(ctx: AppContext, text: str) -> str:
     """The id of the product with this id, ASIN, SKU or name. If there is none, the text as it is."""
+    return known.product_id if (known := _known(ctx, text, text)) else text
+
+
+def _known(ctx: AppContext, product_id: str, name: str) -> Candidate | None:
     with ctx.database.read() as connection:
-        found = products.find(connection, text) or products.called(connection, text)
-    return found.sheet.product_id if found else text
+        found = products.find(connection, product_id)
+        found = found if found and not found.absent else products.called(connection, name)
+    return found.sheet if found else None
 
 
 def identify(ctx: AppContext, text: str) -> Candidate:
-    """The product that an id, an ASIN or a product URL names, stored or not."""
-    with ctx.database.read() as connection:
-        if (known := products.find(connection, text)) and not known.absent:
-            return known.sheet
-    if not (found := parse_asin(text)):
+    """The product that goes by this id, ASIN, SKU, name or URL. One that an ASIN or a URL names need not be stored."""
+    asin, site = parse_asin(text) or (None, None)
+    product = _known(ctx, text, asin or text) or (Candidate(product_id=asin, asin=asin) if asin else None)
+    if product is None:
         raise BadInput("error.unknown_target", text=text)
-    asin, site = found
-    named = Candidate(product_id=asin, asin=asin)
-    return named.model_copy(update={"site": site}) if site else named
-
-
-def set_watched(ctx: AppContext, product_id: str, watched: bool) -> None:
-    """A watched product's keywords are polled on Xiaohongshu while the server runs."""
-    _set(ctx, product_id, watched=watched)
-
-
-def set_archived(ctx: AppContext, product_id: str, archived: bool) -> None:
-    """An archived product is left out of runs and rankings. Its evidence and reports are kept."""
-    _set(ctx, product_id, standing="archived" if archived else "active")
-
-
-def _set(ctx: AppContext, product_id: str, **fields: object) -> None:
-    with ctx.database.write() as connection:
-        take_turns(connection, "evidence")
-        products.get(connection, product_id)
-        history.record(connection, "edit", products.revise(connection, {product_id: fields}))
+    return product.model_copy(update={"site": site}) if site else product
 
 
 def list_entries(ctx: AppContext, after: str, limit: int) -> list[ProductEntry]:

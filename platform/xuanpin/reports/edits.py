@@ -35,7 +35,7 @@ def edit_product(
 def change_product(
     ctx: AppContext,
     product_id: str,
-    cells: Mapping[str, str],
+    cells: Mapping[str, str] = {},
     shown: Mapping[str, str] | None = None,
     *,
     watched: bool | None = None,

@@ -1,6 +1,7 @@
 """From a name to a verdict with no file: a new product, its suppliers' quotes and its rivals, each typed in."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -13,7 +14,7 @@ from xuanpin.infra.database import take_turns
 from xuanpin.infra.digest import digest
 from xuanpin.products import history
 from xuanpin.products import store as products
-from xuanpin.products.service import get_product
+from xuanpin.products.service import get_product, identify
 from xuanpin.reports.edits import edit_product
 from xuanpin.reports.update import current_report
 from xuanpin_contracts.base import Contract, Market
@@ -24,7 +25,6 @@ from xuanpin_contracts.product import Candidate, Quote
 from xuanpin_contracts.report import Report
 from xuanpin_pipelines.files.readers.candidates import edit_candidate
 from xuanpin_pipelines.files.readers.offers import typed_offer
-from xuanpin_pipelines.files.values.amounts import parse_asin
 from xuanpin_pipelines.plan.suppliers import TERMS, latest_quotes
 
 LONGEST_NAME = 100
@@ -68,12 +68,8 @@ def add_products(ctx: AppContext, named: Sequence[Candidate]) -> None:
 
 
 def _named(ctx: AppContext, name: str) -> Candidate:
-    asin, site = parse_asin(name) or (None, None)
-    with ctx.database.read() as connection:
-        if (known := products.find(connection, name) or products.called(connection, asin or name)) and not known.absent:
-            return known.sheet
-    if asin:
-        return Candidate(product_id=asin, asin=asin, site=site)
+    with suppress(BadInput):
+        return identify(ctx, name)
     if not 0 < len(name) <= LONGEST_NAME or not name.isprintable() or "://" in name or not name.strip("."):
         raise BadInput("sourcing.bad_name", most=LONGEST_NAME)
     # A name such as 挂脖风扇 is that of a kind, so notes found by it are not taken for this product's own.

@@ -32,7 +32,7 @@ def ranking_page(visit: Visit) -> Response:
         sort=visit.query("sort"),
         unfolded=bool(visit.query("variants")),
     )
-    found, crises = browse.search_ranking(ctx, search, visit.number("page")), open_crises(ctx)
+    found, crises = browse.search_ranking(ctx, search, visit.number("page")), open_crises(ctx, CRISES_ON_TOP + 1)
     return visit.show(
         "ranking",
         page=found.page,

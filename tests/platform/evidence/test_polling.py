@@ -13,8 +13,7 @@ from xuanpin.crises.service import open_crisis
 from xuanpin.evidence.polling import due_polls, poll
 from xuanpin.evidence.store import notes
 from xuanpin.ops.sources import source_states
-from xuanpin.products.service import set_watched
-from xuanpin.reports.edits import edit_product
+from xuanpin.reports.edits import change_product, edit_product
 from xuanpin.reports.service import awaiting_reassessment, get_report
 from xuanpin.worker.process import working
 
@@ -26,7 +25,7 @@ def shop(each_database, online, sources):
     sources.notes[WORD] = posts(WORD, 50)
     shop = online(heartbeat_seconds=0.2)
     give(shop, "sheet.csv", [CUP, MAT])
-    set_watched(shop, "CUP-1", True)
+    change_product(shop, "CUP-1", watched=True)
     return shop
 
 

@@ -16,8 +16,8 @@ from xuanpin.evidence.past import read_history
 from xuanpin.evidence.service import assign_file
 from xuanpin.infra.actor import acting_as
 from xuanpin.infra.context import AppContext
-from xuanpin.products.service import get_product, product_ids, set_archived
-from xuanpin.reports.edits import correct_label, edit_product, move_file, remove_file, undo
+from xuanpin.products.service import get_product, product_ids
+from xuanpin.reports.edits import change_product, correct_label, edit_product, move_file, remove_file, undo
 from xuanpin.reports.service import get_report
 from xuanpin.reports.update import current_report
 from xuanpin_contracts.errors import BadInput
@@ -205,7 +205,7 @@ CHANGES = {
     "label": lambda shop, product, n, cells: correct_label(
         shop, product, NOTES[n]["id"], ["negative", "neutral"][n % 2]
     ),
-    "archive": lambda shop, product, n, cells: set_archived(shop, product, bool(n % 2)),
+    "archive": lambda shop, product, n, cells: change_product(shop, product, archived=bool(n % 2)),
     "assign": lambda shop, product, n, cells: assign_file(shop, some_file(shop, n), product=product),
     "move": lambda shop, product, n, cells: move_file(shop, some_file(shop, n), Owner(product=product)),
     "remove": lambda shop, product, n, cells: remove_file(shop, some_file(shop, n)),

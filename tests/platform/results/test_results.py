@@ -260,3 +260,4 @@ def test_a_stock_that_was_given_falls_with_what_has_sold_since(stocked):
     with stocked.database.write() as connection:
         connection.execute(history.update().values(at=datetime.now(UTC) - timedelta(days=100)))
     assert result(stocked).decision == "reorder"
+    assert result(stocked).reasons[-1].code == "result.stock_since"

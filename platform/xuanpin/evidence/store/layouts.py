@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from sqlalchemy import Connection, select
 
 from xuanpin.evidence.tables import layouts
-from xuanpin.infra.database import upsert
+from xuanpin.infra import database
+from xuanpin.products.history import Change
 
 
 def every(connection: Connection) -> dict[str, dict[str, str]]:
@@ -14,7 +15,12 @@ def every(connection: Connection) -> dict[str, dict[str, str]]:
     return {headers: json.loads(fields) for headers, fields in rows}
 
 
-def put(connection: Connection, headers: str, fields: Mapping[str, str]) -> None:
-    values = {"fields": json.dumps(fields, sort_keys=True)}
-    insert = upsert(connection, layouts).values(headers=headers, **values)
-    connection.execute(insert.on_conflict_do_update(index_elements=["headers"], set_=values))
+def fields_of(connection: Connection, headers: str) -> dict[str, str]:
+    return every(connection).get(headers, {})
+
+
+def put(connection: Connection, headers: str, fields: Mapping[str, str]) -> list[Change]:
+    if (was := fields_of(connection, headers)) == fields:
+        return []
+    database.put(connection, layouts, {"headers": headers, "fields": json.dumps(fields, sort_keys=True)})
+    return [Change("layout", headers, {"fields": was}, {"fields": fields})]

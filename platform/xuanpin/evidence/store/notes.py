@@ -31,15 +31,15 @@ from xuanpin.evidence.store import dismissals, records
 from xuanpin.evidence.tables import LIVE, coverage, file_tags, holdings, imports, keywords, relevance, rulings
 from xuanpin.infra.batches import BATCH, batches
 from xuanpin.infra.columns import Instant
-from xuanpin.infra.database import unless_there, upsert
+from xuanpin.infra.database import unless_there
 from xuanpin.infra.digest import digest
 from xuanpin.products import tags
 from xuanpin.products.history import Change
 from xuanpin.products.tables import product_tags
+from xuanpin_contracts.detection import Span
 from xuanpin_contracts.evidence import Label, Note, Scope, fold
 from xuanpin_contracts.sentiment import LabelledNote
 
-Span = tuple[datetime, datetime]
 _notes = tables.records
 _EVER = datetime.min.replace(tzinfo=UTC)
 
@@ -257,7 +257,7 @@ def cover(connection: Connection, tag: str, span: Span) -> None:
     met = connection.execute(delete(coverage).where(*meeting).returning(coverage.c.starts_at, coverage.c.ends_at))
     starts, ends = zip(span, *met, strict=True)
     row = {"tag": tag, "starts_at": min(starts), "ends_at": max(ends)}
-    connection.execute(upsert(connection, coverage).on_conflict_do_nothing(), row)
+    connection.execute(unless_there(connection, coverage), row)
 
 
 _OWN = (product_tags.c.product_id == bindparam("product_id")) & (product_tags.c.scope == "product")

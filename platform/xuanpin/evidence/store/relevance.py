@@ -6,7 +6,7 @@ from sqlalchemy import Connection, select
 
 from xuanpin.evidence.store import notes
 from xuanpin.evidence.tables import relevance
-from xuanpin.infra.database import upsert
+from xuanpin.infra.database import unless_there
 from xuanpin.products.tables import product_tags, products
 
 _IN_A_CRISIS = notes.serving(
@@ -24,4 +24,4 @@ def open_to_reading(connection: Connection, product_id: str, keys: Collection[st
 def add(connection: Connection, product_id: str, off_topic: Mapping[str, bool]) -> None:
     """`off_topic` is by the notes' keys."""
     if rows := [{"product_id": product_id, "note_key": key, "off_topic": off} for key, off in off_topic.items()]:
-        connection.execute(upsert(connection, relevance).on_conflict_do_nothing(), rows)
+        connection.execute(unless_there(connection, relevance), rows)
