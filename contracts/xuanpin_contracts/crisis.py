@@ -144,6 +144,10 @@ class Adjustment(Contract):
     usage: Usage = Usage()
 
     @property
+    def stops_sales(self) -> bool:
+        return "stop_sale" in self.actions
+
+    @property
     def reason(self) -> Remark:
         """Why it stops or holds the product."""
         if self.hazards:
@@ -181,4 +185,4 @@ class Crisis(Contract):
 
     @property
     def stops_sales(self) -> bool:
-        return self.adjustment is not None and "stop_sale" in self.adjustment.actions
+        return self.adjustment is not None and self.adjustment.stops_sales

@@ -28,6 +28,10 @@ class TooLarge(BadInput):
     """Input past a stated limit."""
 
 
+class TooManyGuesses(BadInput):
+    """The address must wait."""
+
+
 class OutOfTime(XuanpinError):
     """A deadline passed, or the work was cancelled."""
 

@@ -7,7 +7,7 @@ from pydantic import AwareDatetime, Field
 
 from xuanpin_contracts.base import Contract, Remark
 from xuanpin_contracts.money import Money
-from xuanpin_contracts.product import Units
+from xuanpin_contracts.product import Units, order_size
 
 
 class Deal(Contract):
@@ -19,6 +19,9 @@ class Deal(Contract):
     least: int = 1
     pack: int = 1
     lead_days: int | None = None
+
+    def size_for(self, wanted: int) -> int:
+        return order_size(wanted, self.least, self.pack)
 
 
 class Prospect(Contract):

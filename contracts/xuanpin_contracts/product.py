@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from math import ceil
 from typing import Annotated, Literal, get_args
 
 from pydantic import Field
@@ -93,6 +94,11 @@ class Candidate(Contract):
     @property
     def trend_terms(self) -> dict[Market, str]:
         return {market: term for market in get_args(Market) if (term := getattr(self, f"keyword_{market.lower()}"))}
+
+
+def order_size(wanted: int, least: int | None, pack: int | None) -> int:
+    """The smallest order that brings the units wanted, from a supplier with this least order and these packs."""
+    return ceil(max(wanted, least or 1) / (pack or 1)) * (pack or 1)
 
 
 def certificate_key(name: str) -> str:

@@ -108,6 +108,11 @@ class Profit(Contract):
     weight_g: float | None = Field(None, description="The weight that freight was charged on")
 
     @property
+    def quoted(self) -> bool:
+        """Without a quote, 0.1.0 stored a profit that rests on a made-up cost."""
+        return "cost" not in self.assumed
+
+    @property
     def real(self) -> bool:
         return not self.assumed
 

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 
-from xuanpin_contracts.base import Contract, Language, Ratio, Remark
+from xuanpin_contracts.base import Contract, Language, Market, Ratio, Remark
 from xuanpin_contracts.crisis import Adjustment, Reassessment, Usage
 from xuanpin_contracts.decision import BadCase, Competition, ExpectedUnits, Gate, TrialOrder
 from xuanpin_contracts.demand import Trend
@@ -87,6 +87,15 @@ class Report(Contract):
     @property
     def negative_ratio(self) -> float | None:
         return counted_negative_ratio(self.sentiment, self.reassessment)
+
+    @property
+    def blocked_markets(self) -> list[Market]:
+        return list(dict.fromkeys(gate.market for gate in self.gates if gate.status == "blocked"))
+
+    @property
+    def margin(self) -> float | None:
+        """In the best market."""
+        return self.profit.net_profit_margin if self.profit and self.profit.quoted else None
 
     @property
     def hazard_warnings(self) -> list[Hazard]:

@@ -69,7 +69,7 @@ def why_unknown(sheets: Sequence[Sheet], options: ReadOptions) -> UnknownColumns
     sheet, number, cells = max(heads, key=lambda head: _likeness_to_header(head[2]))
     near = [(layout, layout.headings(cells)) for layout in as_told(LAYOUTS, cells, options)]
     layout, headings = max(near, key=lambda each: ("never" not in each[1], len(each[1]) - len(each[0].lacks(each[1]))))
-    own = [found[0].text for field, found in candidate_columns.LAYOUT.headings(cells).items() if field in _SELLERS_OWN]
+    own = _sellers_own(cells)
     seen = [shorten(cell) for cell in cells if cell][:8]
     if own and len(candidate_columns.LAYOUT.headings(cells)) >= len(headings):
         error = UnknownColumns("read.no_id_column")
@@ -79,6 +79,11 @@ def why_unknown(sheets: Sequence[Sheet], options: ReadOptions) -> UnknownColumns
         error = UnknownColumns("read.no_known_header", seen=", ".join(seen))
     error.columns = columns_of(cells, sheet.rows[number:], {})
     return error
+
+
+def _sellers_own(headers: Sequence[str]) -> list[str]:
+    headings = candidate_columns.LAYOUT.headings(headers)
+    return [found[0].text for field, found in headings.items() if field in _SELLERS_OWN]
 
 
 def _likeness_to_header(cells: list[str]) -> tuple[bool, int]:
@@ -94,11 +99,7 @@ def _reading(tables: Sequence[Table], options: ReadOptions, problems: Problems) 
 
 def _check_header(table: Table, problems: Problems) -> None:
     refuse_orders(table)
-    own = [
-        found[0].text
-        for field, found in candidate_columns.LAYOUT.headings(table.headers).items()
-        if field in _SELLERS_OWN
-    ]
+    own = _sellers_own(table.headers)
     months = sum(bool(re.match(r"20\d\d-\d\d", header)) for header in table.headers)
     if table.layout.kind == "candidates" and months >= 3 and not own:
         raise BadInput("read.sales_history")

@@ -7,13 +7,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from xuanpin_contracts.base import Contract, Language, Remark, remark
+from xuanpin_contracts.base import Contract, Remark, remark
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.model import QUOTED, ChatModel, ReplyRefused, ask_json
 from xuanpin_pipelines.llm.figures import Figure, figures_in
 
 MOST_QUESTIONS = 5
-_LANGUAGES = {"zh": "Simplified Chinese", "en": "English"}
 _INSTRUCTIONS = """You write for a seller who ships from China to Southeast Asia. {quoted}
 In plain {language}, write `summary`: a few sentences on what `facts` mean for the seller. Begin it with the exact words
 of `verdict`, and name no other verdict. Then write up to five `questions` to put to the supplier.
@@ -37,7 +36,7 @@ _CLAUSE = re.compile(r"[。;!?\n]|[,.](?!\d)")
 class Brief(Contract):
     """All that the writer is told. `facts` are in our own words, so a stranger's figure is never among them."""
 
-    language: Language
+    language: str
     name: str
     verdict: str
     other_verdicts: tuple[str, ...]
@@ -58,7 +57,7 @@ def write(model: ChatModel, brief: Brief, deadline: Deadline) -> Prose:
 
 
 def _draft(model: ChatModel, brief: Brief, correction: str | None, deadline: Deadline) -> Prose:
-    instructions = _INSTRUCTIONS.format(quoted=QUOTED, language=_LANGUAGES[brief.language])
+    instructions = _INSTRUCTIONS.format(quoted=QUOTED, language=brief.language)
     data = {"product": brief.name, "verdict": brief.verdict, "facts": brief.facts}
     prose = ask_json(model, instructions, data | ({"correction": correction} if correction else {}), Prose, deadline)
     prose = Prose(summary=prose.summary, questions=prose.questions[:MOST_QUESTIONS])

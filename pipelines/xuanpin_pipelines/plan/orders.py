@@ -6,7 +6,7 @@ from math import inf
 from typing import NamedTuple
 
 from xuanpin_contracts.plan import Deal, Prospect
-from xuanpin_pipelines.plan.suppliers import SALVAGE, best_deal, in_time, order_size
+from xuanpin_pipelines.plan.suppliers import SALVAGE, best_deal, in_time
 
 FEWEST_UNITS = 20
 """A smaller first order would sell out before it told anything."""
@@ -72,9 +72,9 @@ def priced(prospect: Prospect, deal: Deal, quantities: Iterable[int]) -> Iterato
 def pinned_order(prospect: Prospect, wanted: int | None) -> Order:
     """Just so many if a supplier sells that quantity, and otherwise the best way to have at least so many."""
     units = wanted or prospect.units
-    exactly = [deal for deal in prospect.deals if wanted and order_size(deal, units) == units]
+    exactly = [deal for deal in prospect.deals if wanted and deal.size_for(units) == units]
     deal = best_deal(exactly or prospect.deals, units)
-    return next(priced(prospect, deal, [order_size(deal, units)]))
+    return next(priced(prospect, deal, [deal.size_for(units)]))
 
 
 def possible_orders(prospect: Prospect, most_fen: int) -> list[Order]:
@@ -90,13 +90,13 @@ def possible_orders(prospect: Prospect, most_fen: int) -> list[Order]:
     orders: list[Order] = []
     served = inf  # From this quantity up, a cheaper deal sells any number.
     for deal in deals:
-        if (least := order_size(deal, fewest)) >= served:
+        if (least := deal.size_for(fewest)) >= served:
             continue
         top = min(served - 1, most_fen / float(100 * (deal.yuan + prospect.outlay)))
         sizes: Iterable[int] = (least, *wanted[bisect_right(wanted, least) : bisect_right(wanted, top)])
         if deal.pack == 1:
             served = least
         else:
-            sizes = {order_size(deal, size) for size in sizes}
+            sizes = {deal.size_for(size) for size in sizes}
         orders += priced(prospect, deal, sizes)
     return sorted(orders, key=lambda order: (order.cash, -order.profit))

@@ -83,16 +83,11 @@ def in_time(deals: Sequence[Deal]) -> Sequence[Deal]:
     return [deal for deal in deals if (deal.lead_days or 0) <= LONGEST_WAIT_DAYS] or deals
 
 
-def order_size(deal: Deal, wanted: int) -> int:
-    """The smallest order on this deal that brings the units wanted."""
-    return -(-max(wanted, deal.least) // deal.pack) * deal.pack
-
-
 def best_deal(deals: Sequence[Deal], wanted: int) -> Deal:
     """The cheapest way to have so many. Units that a least order adds cost what would be lost on them."""
 
     def burden(deal: Deal) -> Decimal:
-        return deal.yuan * (wanted + (order_size(deal, wanted) - wanted) * exact(1 - SALVAGE))
+        return deal.yuan * (wanted + (deal.size_for(wanted) - wanted) * exact(1 - SALVAGE))
 
     return min(in_time(deals), key=burden)
 
@@ -104,4 +99,4 @@ def supplied(product: Candidate, deals: Sequence[Deal], policy: ProfitPolicy) ->
     wanted = max(1, min(policy.test_order_units, int(exact(policy.test_budget_cny) / deals[0].yuan)))
     deal = best_deal(deals, wanted)
     terms = {"cost": deal.cost, "tiers": (), "supplier": deal.supplier, "lead_days": deal.lead_days}
-    return product.model_copy(update=terms | {"moq": order_size(deal, 1), "pack": deal.pack})
+    return product.model_copy(update=terms | {"moq": deal.size_for(1), "pack": deal.pack})

@@ -6,6 +6,7 @@ from math import ceil
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.decision import ExpectedUnits, TrialOrder
 from xuanpin_contracts.money import Money
+from xuanpin_contracts.product import order_size
 from xuanpin_contracts.profit import Profit
 from xuanpin_pipelines.profit.calculator import Order, round_to, settle
 from xuanpin_pipelines.profit.cards import smallest_unit
@@ -25,9 +26,7 @@ def trial_order(order: Order, profit: Profit, inputs: Inputs, expected: Expected
     if expected:  # Two months' worth.
         most = min(most, max(FEWEST_UNITS, 2 * expected.likely))
     quantity = most if most * outlay <= budget else int(budget / outlay)
-    quantity = max(quantity, inputs.product.moq or 1)
-    pack = inputs.product.pack or 1
-    quantity = ceil(quantity / pack) * pack
+    quantity = order_size(quantity, inputs.product.moq, inputs.product.pack)
     too_slow = ceil(min(quantity, max(1, expected.likely) if expected else quantity) / 2)
 
     def in_cost_currency(amount: Decimal) -> Money:

@@ -30,7 +30,7 @@ def ranking_row(report: Report) -> RankingRow:
         review_count=listing.review_count if listing else None,
         card=best.card if best else None,
         shelf_price=best.shelf_price if best else None,
-        margin=best.net_profit_margin if best and "cost" not in best.assumed else None,
+        margin=report.margin,
         max_cost=best.max_cost if best else None,
         estimated=best is not None and not best.firm_ceiling,
         in_crisis=report.reassessment is not None,

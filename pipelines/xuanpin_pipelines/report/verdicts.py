@@ -55,7 +55,7 @@ def _at_the_price_that_sells(reason: Remark, market: Profit) -> Remark:
 
 def _stop(case: Case) -> Iterator[Remark]:
     crisis = case.adjustment
-    if crisis and "stop_sale" in crisis.actions:
+    if crisis and crisis.stops_sales:
         yield crisis.reason
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
-from math import ceil
 from typing import get_args
 
 from xuanpin_contracts.base import Remark, remark
@@ -12,7 +11,7 @@ from xuanpin_contracts.crisis import Adjustment
 from xuanpin_contracts.decision import ProfitFindings
 from xuanpin_contracts.money import MARKET_CURRENCY, ExchangeRates, Money
 from xuanpin_contracts.plan import Deal
-from xuanpin_contracts.product import Candidate
+from xuanpin_contracts.product import Candidate, order_size
 from xuanpin_contracts.profit import Profit, ProfitPolicy
 from xuanpin_contracts.results import Compared, Comparison, Forecast, Result, Sales, ShopBook, Week
 from xuanpin_pipelines.profit.cards import ZERO
@@ -202,7 +201,7 @@ def _ceiling(shop: ShopBook, price: Decimal, setting: Setting) -> Decimal:
 def _overruled(advice: Advice, shop: ShopBook, setting: Setting) -> Advice:
     """Good figures are no reason to buy goods that may not be sold."""
     crisis = setting.adjustment
-    if crisis and "stop_sale" in crisis.actions:
+    if crisis and crisis.stops_sales:
         return Advice("quit", (remark("result.stopped"),))
     for gate in setting.profit.gates:
         blocked = gate.status == "blocked" and MARKET_CURRENCY[gate.market] == shop.currency
@@ -222,8 +221,8 @@ def _weeks(days: Days, last_day: date) -> Iterator[tuple[date, Tally]]:
 
 def _as_the_supplier_sells(results: list[Result], product: Candidate) -> tuple[Result, ...]:
     """The shops' reorders make one purchase. The busiest takes what the least order and whole packs add to it."""
-    wanted, pack = sum(result.reorder_units or 0 for result in results), product.pack or 1
-    extra = ceil(max(wanted, product.moq or 0) / pack) * pack - wanted
+    wanted = sum(result.reorder_units or 0 for result in results)
+    extra = order_size(wanted, product.moq, product.pack) - wanted
     for index, result in enumerate(results):
         if result.reorder_units and extra:
             reasons = (*result.reasons, remark("result.rounded_up", units=extra))

@@ -41,4 +41,4 @@ def crisis_event(previous: Report | None, report: Report) -> Event | None:
 
 
 def _gravity(crisis: Reassessment) -> tuple[bool, int]:
-    return "stop_sale" in crisis.actions, get_args(Severity).index(crisis.severity)
+    return crisis.stops_sales, get_args(Severity).index(crisis.severity)

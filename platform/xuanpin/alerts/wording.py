@@ -13,7 +13,7 @@ from xuanpin.alerts.message import Event, Message
 from xuanpin.infra.digest import digest
 from xuanpin.infra.settings import Settings
 from xuanpin.locales.words import Words
-from xuanpin.render.answers import answers, clauses, margin_of, shift
+from xuanpin.render.answers import answers, clauses, shift
 from xuanpin.render.text import plain, shorten
 from xuanpin_contracts.crisis import Reassessment
 from xuanpin_contracts.report import Report, Verdict
@@ -43,11 +43,11 @@ class News:
 
 
 def crisis_message(settings: Settings, event: Event, previous: Report | None, report: Report) -> Message:
-    words, ongoing, margin = _words(settings), report.reassessment, margin_of(report)
+    words, ongoing, margin = _words(settings), report.reassessment, report.margin
     crisis = ongoing or (previous and previous.reassessment)
     assert crisis
     if previous and event != "crisis.opened":
-        old_verdict, old_margin = str(previous.verdict), margin_of(previous)
+        old_verdict, old_margin = str(previous.verdict), previous.margin
     else:
         old_verdict, old_margin = crisis.previous_verdict, None if margin is None else crisis.previous_margin
     moved = shift(old_verdict, old_margin, report, words)

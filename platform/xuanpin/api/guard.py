@@ -10,8 +10,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from xuanpin.api.problems import Refusal, problem_response
 from xuanpin.infra.actor import acting_as
-from xuanpin.infra.keys import Key, KeyCheck, Need, TooManyGuesses
-from xuanpin_contracts.errors import XuanpinError
+from xuanpin.infra.keys import Key, KeyCheck, Need
+from xuanpin_contracts.errors import TooManyGuesses, XuanpinError
 from xuanpin_pipelines.files.options import MAX_FILE_BYTES
 
 MEGABYTE = 2**20

@@ -9,17 +9,10 @@ from starlette.requests import HTTPConnection
 
 from xuanpin.infra.context import AppContext
 from xuanpin.locales.words import LANGUAGES
+from xuanpin.render.names import MEDIA_TYPES
 from xuanpin_contracts.base import Language
 
 Format = TypeVar("Format", bound=str)
-
-MEDIA_TYPES = {
-    "json": "application/json",
-    "markdown": "text/markdown",
-    "html": "text/html",
-    "csv": "text/csv",
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-}
 
 
 def context_of(request: HTTPConnection) -> AppContext:

@@ -10,10 +10,10 @@ from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
 from xuanpin.api.negotiation import language_of
-from xuanpin.infra.failures import explain, is_damaged_record
+from xuanpin.infra.failures import explain, http_status, is_damaged_record
 from xuanpin.locales.words import Words
 from xuanpin_contracts.base import Contract, Remark, remark
-from xuanpin_contracts.errors import BadInput, NotFound, Stale, TooLarge, XuanpinError
+from xuanpin_contracts.errors import XuanpinError
 
 MEDIA_TYPE = "application/problem+json"
 MOST_FAULTS = 20
@@ -68,16 +68,8 @@ def _status_and_detail(error: Exception) -> tuple[int, Remark]:
             return error.status_code, remark("http.status", status=error.status_code)
         case RequestValidationError():
             return 422, remark("http_title.422")
-        case NotFound():
-            return 404, error.remark
-        case Stale():
-            return 409, error.remark
-        case TooLarge():
-            return 413, error.remark
-        case BadInput():
-            return 422, error.remark
         case XuanpinError():
-            return 503, error.remark
+            return http_status(error, 422), error.remark
     return 500, explain(error) if is_damaged_record(error) else remark("http_detail.500")
 
 

@@ -28,7 +28,7 @@ from xuanpin.reports.sheet import candidates_sheet
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.evidence import Label, Note, Scope
 from xuanpin_contracts.sentiment import HazardKind, TextLanguage
-from xuanpin_pipelines.files.values.amounts import spell
+from xuanpin_pipelines.files.values.amounts import all_as_typed
 
 SheetFormat = Literal["json", "csv", "xlsx"]
 Cell = Annotated[str, Field(max_length=2000)] | StrictInt | StrictFloat | None
@@ -95,7 +95,7 @@ def edit_product(
 ) -> ProductEntry:
     """Changes all that is given, or none of it. When the answer comes, the latest report has the new figures."""
     ctx = context_of(request)
-    cells, was = ({column: as_typed(cell) for column, cell in given.items()} for given in (change.sheet, change.was))
+    cells, was = all_as_typed(change.sheet), all_as_typed(change.was)
     edits.change_product(ctx, product_id, cells, was, watched=change.watched, archived=change.archived)
     return get_entry(ctx, product_id)
 
@@ -129,9 +129,3 @@ def rule_on_hazard(
 ) -> None:
     """Confirms a report's warning of a hazard, which stops sales, or dismisses the accounts so far."""
     hazards.rule_on_hazard(context_of(request), product_id, kind, word.ruling, word.authors)
-
-
-def as_typed(cell: Cell) -> str:
-    if isinstance(cell, float):
-        return spell(cell)
-    return "" if cell is None else str(cell)

@@ -6,7 +6,7 @@ from fastapi import Body, Path, Query, Request, Response
 from pydantic import Field, create_model
 
 from xuanpin.api.negotiation import context_of
-from xuanpin.api.products import Cell, as_typed
+from xuanpin.api.products import Cell
 from xuanpin.api.routing import PRODUCT, Page, ProductId, new_router, reply
 from xuanpin.products.commissions import calculate_on_card, set_commission, terms_in_force
 from xuanpin.products.terms import Calculation, TermsFile
@@ -14,6 +14,7 @@ from xuanpin.reports.supposing import try_figures
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.report import Report
 from xuanpin_pipelines.files.readers.candidate_columns import COLUMNS
+from xuanpin_pipelines.files.values.amounts import as_typed
 
 CardName = Annotated[str, Path(max_length=200, examples=["tiktok-th"])]
 Typed = Annotated[str | None, Field(max_length=200)]

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from xuanpin.api.bodies import StrictRoute
 from xuanpin.api.history import number_in
-from xuanpin.api.negotiation import MEDIA_TYPES, context_of, format_of, language_of
+from xuanpin.api.negotiation import context_of, format_of, language_of
 from xuanpin.api.routing import (
     PAGE,
     PRODUCT,
@@ -24,6 +24,7 @@ from xuanpin.api.routing import (
     page_of,
     reply,
 )
+from xuanpin.render.names import MEDIA_TYPES
 from xuanpin.reports.browse import RankedRow, RankingSearch, search_ranking
 from xuanpin.reports.renderings import Rendering, ReportFormat, Wanted, etag_of
 from xuanpin.reports.service import find_version, newest_version, ranking_after, ranking_file

@@ -8,9 +8,10 @@ from pydantic import BaseModel, Field
 
 import xuanpin.api.guard  # noqa: F401  It defines `{id:encoded}`.
 from xuanpin.api.bodies import StrictRoute
-from xuanpin.api.negotiation import MEDIA_TYPES, context_of, language_of
+from xuanpin.api.negotiation import context_of, language_of
 from xuanpin.infra.idempotency import KEY_HOURS
 from xuanpin.render.json import worded_json
+from xuanpin.render.names import MEDIA_TYPES
 from xuanpin_contracts.errors import BadInput
 
 Item = TypeVar("Item")

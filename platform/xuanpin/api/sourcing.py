@@ -7,13 +7,14 @@ from fastapi import Body, Request, Response
 from pydantic import Field, StrictBool
 
 from xuanpin.api.negotiation import context_of
-from xuanpin.api.products import Cell, as_typed
+from xuanpin.api.products import Cell
 from xuanpin.api.routing import PRODUCT, Page, ProductId, new_router, reply
 from xuanpin.reports import sourcing
 from xuanpin.reports.searches import searches_for
 from xuanpin_contracts.base import Contract, Market
 from xuanpin_contracts.report import Report
 from xuanpin_contracts.search import Search
+from xuanpin_pipelines.files.values.amounts import all_as_typed, as_typed
 
 QUOTE = PRODUCT + "/quotes/{supplier:encoded}"
 
@@ -44,8 +45,7 @@ class NewRivals(Contract):
 @router.post("/products", response_model=Report, status_code=201)
 def add_product(request: Request, product: Annotated[NewProduct, Body(examples=[{"name": "挂脖风扇"}])]) -> Response:
     """Starts from a name, and gives the first report. A name that is known already gives that product's."""
-    cells = {column: as_typed(cell) for column, cell in product.sheet.items()}
-    report = sourcing.start_product(context_of(request), product.name, cells)
+    report = sourcing.start_product(context_of(request), product.name, all_as_typed(product.sheet))
     return reply(request, report, 201, f"/v1/products/{encoded(report.product_id, safe='')}")
 
 
@@ -69,8 +69,7 @@ def set_quote(
     quote: Annotated[NewQuote, Body(examples=[{"cost": "50个起12块5 200个起11", "lead_days": 5}])],
 ) -> Response:
     """Stores a supplier's quote in place of their last, and gives the new report."""
-    cells = {column: as_typed(cell) for column, cell in quote}
-    return reply(request, sourcing.set_quote(context_of(request), product_id, supplier, cells))
+    return reply(request, sourcing.set_quote(context_of(request), product_id, supplier, all_as_typed(dict(quote))))
 
 
 @router.delete(QUOTE, status_code=204)

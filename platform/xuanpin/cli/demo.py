@@ -21,12 +21,11 @@ def demo(
     """Report on made-up files, then play one crisis. 用虚构数据演示一遍。"""
     with terminal() as term:
         from xuanpin.crises.service import report_crisis
-        from xuanpin.evidence.service import import_paths
         from xuanpin.infra.settings import Settings
         from xuanpin.ops.demo.sample import CRISIS, CRISIS_PRODUCT, start_demo
         from xuanpin.render.terminal import print_ranking
         from xuanpin.reports.service import ranking, reports_of
-        from xuanpin.runs.here import analyse, reassess
+        from xuanpin.runs.here import reassess, report_on
 
         # None of the user's database, keys, model or alert channels.
         yours = term.settings
@@ -37,9 +36,9 @@ def demo(
         term.tell("cli.demo_written", folder=folder / "sample")
 
         ctx = term.ctx
-        imported = import_paths(ctx, [folder / "sample"], term.read_options(None, None))
-        running.tell_imported(term, imported)
-        rows, reports = analyse(ctx, term, imported.products)
+        ranked = report_on(ctx, term, [folder / "sample"], term.read_options(None, None))
+        assert ranked
+        rows, reports = ranked
         if not as_json:
             print_ranking(term.out, rows, term.words)
             print_one(term, next(reports()))

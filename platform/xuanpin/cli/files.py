@@ -29,12 +29,10 @@ def import_(
     """Store evidence without reporting. 只导入数据，不出报告。"""
     with terminal() as term:
         from xuanpin.evidence.ingest import Owner
-        from xuanpin.evidence.service import import_paths
-        from xuanpin.runs.here import reassess
+        from xuanpin.runs.here import bring_in
 
-        imported = import_paths(term.ctx, paths, term.read_options(encoding, currency, columns), Owner(product, group))
-        running.tell_imported(term, imported)
-        reassess(term.ctx, term)
+        options = term.read_options(encoding, currency, columns)
+        imported = bring_in(term.ctx, term, paths, options, Owner(product, group))
         if as_json:
             files = [file.model_dump(exclude={"problems"}) for file in imported.files]
             term.json({"files": files, "problems": term.problems})
@@ -59,7 +57,7 @@ def inspect(
         if term.settings.has_database:
             options = with_remembered(term.ctx, options)
         inspection = inspect_file(name, load_file(file)[0], options, term.settings)
-        running.warn_of_rows(term, name, inspection.problems)
+        term.warn_of_rows(name, inspection.problems)
         if as_json:
             running.print_read_json(term, inspection)
         else:
@@ -94,14 +92,12 @@ def assign(
 ) -> None:
     """Say whose an unmatched file is. 把没对上的文件指派给商品或品类。"""
     with terminal() as term:
-        from xuanpin.evidence.service import assign_file, unmatched_files
-        from xuanpin.runs.here import reassess
+        from xuanpin.evidence.delivery import Owner
+        from xuanpin.evidence.service import unmatched_files
+        from xuanpin.runs import here
 
-        files = (
-            unmatched_files(term.ctx) if file is None else [assign_file(term.ctx, file, product=product, group=group)]
-        )
-        if file is not None:
-            reassess(term.ctx, term)
+        ctx = term.ctx
+        files = unmatched_files(ctx) if file is None else [here.assign(ctx, term, file, Owner(product, group))]
         if as_json:
             term.json({"files": [one.model_dump(exclude={"problems"}) for one in files]})
             return

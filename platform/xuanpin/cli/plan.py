@@ -35,13 +35,12 @@ def plan(
     """What to buy, how many and from whom, within a budget. 按预算排采购计划。"""
     with terminal() as term:
         from xuanpin.plans.requests import PlanRequest
-        from xuanpin.plans.service import awaiting_reports, checked_plan, order_plan
-        from xuanpin.reports.update import update_report
+        from xuanpin.plans.service import order_plan
+        from xuanpin.runs.here import plan_afresh
 
         _check_new(out)
         request = PlanRequest(budget=budget, max_share=max_share, max_loss=max_loss, pin=pin or [], strike=strike or [])
-        term.each(awaiting_reports(term.ctx), lambda product_id: update_report(term.ctx, product_id))
-        made = checked_plan(term.ctx, request)
+        made = plan_afresh(term.ctx, term, request)
         _write(term, made, out)
         if ordered:
             made = order_plan(term.ctx, request, made.digest)

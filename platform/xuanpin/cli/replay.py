@@ -32,7 +32,7 @@ def replay(
 
         name = printable(file.name)
         result = replay_file(name, load_file(file)[0], term.read_options(encoding, None), term.settings)
-        running.warn_of_rows(term, name, result.problems)
+        term.warn_of_rows(name, result.problems)
         if as_json:
             running.print_read_json(term, result)
         else:

@@ -10,7 +10,7 @@ import typer
 
 from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, Columns, Currency, Encoding, app
-from xuanpin.cli.terminal import BAD_INPUT, Terminal, terminal
+from xuanpin.cli.terminal import FAILED, Terminal, terminal
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.report import Report
 
@@ -43,37 +43,23 @@ def report(
 ) -> None:
     """Import, analyse and rank. 导入、分析并排名。"""
     with terminal() as term:
-        from xuanpin.evidence.service import import_paths
-        from xuanpin.products.service import identify, product_ids
+        from xuanpin.products.service import product_ids
         from xuanpin.render.terminal import print_ranking
-        from xuanpin.reports.sourcing import add_products
-        from xuanpin.runs.here import analyse, imagine
+        from xuanpin.runs.here import report_on
 
-        # Everything typed is checked before anything is stored.
         ctx, options = term.ctx, term.read_options(encoding, currency, columns)
         until = _end_of_day(as_of, term.settings.timezone) if as_of else None
-        ctx.terms().with_cards(card) if card else ctx.terms()
-        paths = [Path(target) for target in targets or () if os.path.exists(target)]  # noqa: PTH110 - a URL may be no valid path
-        named = [identify(ctx, target) for target in targets or () if Path(target) not in paths]
-
-        imported = import_paths(ctx, paths, options)
-        running.tell_imported(term, imported)
-        if term.status == BAD_INPUT and not named:
+        wanted = [Path(one) if os.path.exists(one) else one for one in targets or ()]  # noqa: PTH110 - a URL may be no valid path
+        if not (ranked := report_on(ctx, term, wanted, options, until, card or ())):
             return
-        term.status = min(term.status, 1)
-        add_products(ctx, named)
-        ids = sorted({*imported.products, *(product.product_id for product in named)}) if targets else product_ids(ctx)
-        if until or card:
-            rows, reports = imagine(ctx, term, ids, until, card or [])
-        else:
-            rows, reports = analyse(ctx, term, ids)
+        term.status, (rows, reports) = min(term.status, FAILED), ranked
         if rows:
             running.write_files(term, out, rows, reports())
         if as_json:
             running.print_reports_json(term, reports())
         elif len(rows) == 1:
             print_one(term, next(reports()))
-        elif rows or not (targets or ids):
+        elif rows or not (targets or product_ids(ctx)):
             print_ranking(term.out, rows, term.words, BEST_SHOWN)
         else:
             term.say("cli.no_report")

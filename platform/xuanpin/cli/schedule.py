@@ -1,17 +1,19 @@
 """`schedule add`, `list` and `remove`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
-from zoneinfo import ZoneInfo
 
 import typer
 
 from xuanpin.cli.app import AsJson, app
-from xuanpin.cli.terminal import Terminal, terminal
-from xuanpin_contracts.base import remark
+from xuanpin.cli.terminal import SHOWN, Terminal, terminal
+from xuanpin.locales.words import Words
+from xuanpin_contracts.base import Remark, remark
 
 if TYPE_CHECKING:
     from xuanpin.runs.schedules import Schedule
+    from xuanpin.runs.service import Run
 
 commands = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(
@@ -53,17 +55,22 @@ def list_all(as_json: AsJson = False) -> None:
     """Show the schedules, and how each last ran. 查看定时任务和上次运行的情况。"""
     with terminal() as term:
         from xuanpin.runs.schedules import list_schedules
+        from xuanpin.runs.service import list_runs, run_failures
 
-        schedules = list_schedules(term.ctx)
+        listed = []
+        for schedule in list_schedules(term.ctx):
+            run = next(iter(list_runs(term.ctx, 1, schedule=schedule.name)), None)
+            failures = run_failures(term.ctx, run.id) if run else []
+            worded = [{"name": name, "message": term.words(why)} for name, why in failures]
+            listed.append(dict(schedule) | {"last_run": run and dict(run) | {"failures": worded}})
+            if not as_json:
+                _print(term, schedule, run, failures)
         if as_json:
-            term.json({"schedules": [dict(one) | {"last_run": _last_run_json(term, one)} for one in schedules]})
-        elif not schedules:
-            term.say("cli.no_schedules")
-        else:
-            for schedule in schedules:
-                _print(term, schedule)
-                _print_last_run(term, schedule)
+            term.json({"schedules": listed})
+        elif listed:
             _warn_if_no_worker(term)
+        else:
+            term.say("cli.no_schedules")
 
 
 @commands.command(epilog="Example:  xuanpin schedule remove morning")
@@ -76,31 +83,18 @@ def remove(name: Name) -> None:
         term.say("cli.schedule_removed", name=name)
 
 
-def _print(term: Terminal, schedule: "Schedule") -> None:
-    at = f"{schedule.next_at.astimezone(ZoneInfo(schedule.timezone)):%Y-%m-%d %H:%M} {schedule.timezone}"
+def _print(
+    term: Terminal, schedule: "Schedule", run: "Run | None" = None, failures: Sequence[tuple[str, Remark]] = ()
+) -> None:
+    show = Words(term.language, schedule.timezone).show
+    at = f"{show(schedule.next_at, 'time')} {schedule.timezone}"
     term.say("cli.schedule", name=schedule.name, cron=schedule.cron, at=at)
     if schedule.path:
         term.say("cli.schedule_folder", path=schedule.path)
-
-
-def _print_last_run(term: Terminal, schedule: "Schedule") -> None:
-    from xuanpin.cli.running import SHOWN
-    from xuanpin.runs.service import list_runs, run_failures
-
-    for run in list_runs(term.ctx, 1, schedule=schedule.name):
-        at = f"{run.created_at.astimezone(ZoneInfo(schedule.timezone)):%Y-%m-%d %H:%M}"
-        term.say("cli.schedule_last_run", at=at, done=run.done, total=run.total, failed=run.failed)
-        for name, failure in run_failures(term.ctx, run.id)[:SHOWN]:
+    if run:
+        term.say("cli.schedule_last_run", at=show(run.created_at, "time"), **dict(run))
+        for name, failure in failures[:SHOWN]:
             term.warn(failure, f"  {name}")
-
-
-def _last_run_json(term: Terminal, schedule: "Schedule") -> dict[str, object] | None:
-    from xuanpin.runs.service import list_runs, run_failures
-
-    for run in list_runs(term.ctx, 1, schedule=schedule.name):
-        failures = [{"name": name, "message": term.words(why)} for name, why in run_failures(term.ctx, run.id)]
-        return dict(run) | {"failures": failures}
-    return None
 
 
 def _warn_if_no_worker(term: Terminal) -> None:

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from xuanpin.cli import running
 from xuanpin.cli.app import AsJson, ProductId, app
 from xuanpin.cli.products import cells_of
 from xuanpin.cli.report import print_one
-from xuanpin.cli.terminal import Terminal, terminal
+from xuanpin.cli.terminal import SHOWN, Terminal, terminal
 from xuanpin_contracts.base import Market
 from xuanpin_contracts.errors import BadInput
 
@@ -91,7 +90,7 @@ def searches(
         from xuanpin.reports.searches import searches_for
         from xuanpin.reports.service import ranking
 
-        ids = [product_id] if product_id else [row.product_id for row in ranking(term.ctx)[: running.SHOWN]]
+        ids = [product_id] if product_id else [row.product_id for row in ranking(term.ctx)[:SHOWN]]
         found = [search for one in ids for search in searches_for(term.ctx, one)]
         if as_json:
             term.json({"searches": found})

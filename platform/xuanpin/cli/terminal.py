@@ -4,7 +4,7 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout, suppress
 from datetime import UTC, datetime
 from functools import cached_property
@@ -15,12 +15,14 @@ from pydantic_core import to_json
 from rich.console import Console
 
 from xuanpin.infra.failures import explain
-from xuanpin.locales.words import Words
+from xuanpin.locales.words import LANGUAGES, Words
 from xuanpin.render.text import printable
 from xuanpin_contracts.base import Language, Remark, remark
 from xuanpin_contracts.errors import BadInput, StoreFailed
+from xuanpin_contracts.evidence import Problem
 
 if TYPE_CHECKING:
+    from xuanpin.evidence.service import Imported
     from xuanpin.infra.context import AppContext
     from xuanpin.infra.settings import Settings
     from xuanpin.render.page import Block
@@ -28,6 +30,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+SHOWN = 10
+"""Rows of a long list that are printed. The JSON holds them all."""
 
 
 class Terminal:
@@ -64,7 +68,7 @@ class Terminal:
         try:
             return Words(self.settings.lang, self.settings.timezone, door="cli")
         except BadInput:
-            return Words("en" if os.environ.get("XUANPIN_LANG") == "en" else "zh", door="cli")
+            return Words(next((one for one in LANGUAGES if one == os.environ.get("XUANPIN_LANG")), "zh"), door="cli")
 
     @property
     def language(self) -> Language:
@@ -126,6 +130,36 @@ class Terminal:
             elif result is not None:
                 results[product_id] = result
         return results
+
+    def warn_of_rows(self, file: str, problems: Sequence[Problem]) -> None:
+        for problem in problems[:SHOWN]:
+            place = self.words("cli.row", file=file, row=problem.row)
+            self.warn(problem.message, place if problem.row else file)
+        if (more := len(problems) - SHOWN) > 0:
+            self.warn(remark("cli.more_problems", more=more), file)
+
+    def tell_imported(self, imported: "Imported") -> None:
+        for file in imported.files:
+            self.tell("cli.imported", file=file.file, records=file.records, kind=file.kind, products=len(file.products))
+            if file.duplicate_of:
+                self.warn(remark("history.duplicate", file=file.duplicate_of), file.file)
+            found = list(file.problems)
+            if file.unmatched:
+                message = remark("cli.unmatched", unmatched=file.unmatched, id=file.id)
+                found.insert(0, Problem(message=message))
+            self.warn_of_rows(file.file, found)
+            for problem in found:
+                self.add_problem(problem.message, file=file.file, row=problem.row)
+        if imported.skipped:
+            names = ", ".join(imported.skipped[:SHOWN])
+            self.tell("cli.skipped", names=names, count=len(imported.skipped))
+        if imported.left_removed:
+            self.tell("history.left_removed", names=", ".join(imported.left_removed[:SHOWN]))
+        for failure in imported.failures:
+            self.fail(failure.message, failure.file)
+            self.add_problem(failure.message, file=failure.file)
+        if imported.failures and not imported.files:
+            self.status = BAD_INPUT
 
     def add_problem(self, message: Remark, **about: object) -> None:
         self.problems.append({"file": None, "row": None, "product_id": None, **about, "message": self.words(message)})

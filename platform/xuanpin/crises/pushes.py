@@ -5,10 +5,10 @@ from datetime import UTC, datetime, timedelta
 from xuanpin.crises.detection import PUSHED, detect
 from xuanpin.evidence.ingest import Delivery, Ingested, Owner, ingest
 from xuanpin.evidence.loading import read_options
-from xuanpin.evidence.store.notes import Span
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.digest import digest
 from xuanpin.products.service import get_product
+from xuanpin_contracts.detection import Span
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.evidence import Reading
 from xuanpin_pipelines.files.readers.notes import notes_from_json

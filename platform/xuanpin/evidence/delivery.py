@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from typing import Any
 
 from xuanpin import __version__
-from xuanpin.evidence.store.notes import Span, key_of
+from xuanpin.evidence.store.notes import key_of
 from xuanpin.infra.digest import digest
 from xuanpin.products import tags
 from xuanpin_contracts.base import Contract
+from xuanpin_contracts.detection import Span
 from xuanpin_contracts.evidence import EvidenceKind, Note, Record, TrendSeries
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.statements import StatementRow

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from xuanpin.evidence.columns import absent_headers, to_remember, with_remembered
-from xuanpin.evidence.filing import give_file, unknown_owner
+from xuanpin.evidence.filing import unknown_owner
 from xuanpin.evidence.ingest import Delivery, Ingested, Owner, describe, ingest
 from xuanpin.evidence.loading import load_file, printable, read_options
 from xuanpin.evidence.store import files, reach
@@ -215,9 +215,3 @@ def unmatched_files(ctx: AppContext) -> list[Ingested]:
     with ctx.database.read() as connection:
         ids = reach.files_with_unmatched(connection)
     return [describe(ctx, file_id) for file_id in ids]
-
-
-def assign_file(ctx: AppContext, file_id: int, *, product: str | None = None, group: str | None = None) -> Ingested:
-    """Gives a stored file an owner, beside any that it has."""
-    give_file(ctx, file_id, Owner(product, group), as_well=True)
-    return describe(ctx, file_id)

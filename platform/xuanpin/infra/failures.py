@@ -7,7 +7,7 @@ from pydantic import ValidationError
 from zstandard import ZstdError
 
 from xuanpin_contracts.base import Remark, remark
-from xuanpin_contracts.errors import XuanpinError
+from xuanpin_contracts.errors import BadInput, NotFound, Stale, TooLarge, TooManyGuesses, XuanpinError
 
 log = logging.getLogger(__name__)
 _NOT_TEXT = "Could not decode to UTF-8"
@@ -34,3 +34,8 @@ def is_damaged_record(error: BaseException) -> bool:
     if isinstance(error, ValidationError):
         return error.errors()[0]["type"] == "json_invalid"
     return isinstance(error, zlib.error | ZstdError) or str(getattr(error, "orig", "")).startswith(_NOT_TEXT)
+
+
+def http_status(error: Exception, bad_input: int) -> int:
+    statuses = {NotFound: 404, Stale: 409, TooManyGuesses: 429, TooLarge: 413, BadInput: bad_input, XuanpinError: 503}
+    return next((status for kind, status in statuses.items() if isinstance(error, kind)), 500)

@@ -18,7 +18,7 @@ from xuanpin.infra.database import take_turns
 from xuanpin.infra.private_files import PrivateFile, write_private
 from xuanpin.infra.settings import is_usable_key
 from xuanpin_contracts.base import Contract
-from xuanpin_contracts.errors import BadInput, NotFound, TooLarge
+from xuanpin_contracts.errors import BadInput, NotFound, TooLarge, TooManyGuesses
 from xuanpin_contracts.evidence import fold
 
 Need = Literal["read", "write", "owner"]
@@ -38,10 +38,6 @@ class Key(Contract):
 
 class NewKey(Key):
     key: str = Field(description="Given this once", repr=False)
-
-
-class TooManyGuesses(BadInput):
-    """The address must wait."""
 
 
 OWNERS_KEY = Key(name=OWNER)

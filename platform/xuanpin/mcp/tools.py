@@ -16,7 +16,7 @@ from xuanpin.reports.service import get_report
 from xuanpin.reports.supposing import try_figures
 from xuanpin_contracts.base import Contract
 from xuanpin_contracts.report import Report, Verdict
-from xuanpin_pipelines.files.values.amounts import spell
+from xuanpin_pipelines.files.values.amounts import all_as_typed
 
 Cells = Annotated[
     dict[str, Annotated[str, Field(max_length=2000)] | float],
@@ -48,7 +48,7 @@ class Tools:
 
     def what_if(self, product_id: str, figures: Cells) -> str:
         """The report that other figures would give, with its `changes`. Nothing is stored."""
-        return self._report(try_figures(self.ctx, product_id, _typed(figures))[1])
+        return self._report(try_figures(self.ctx, product_id, all_as_typed(figures))[1])
 
     def results(self, product_id: str | None = None) -> str:
         """What the seller's own orders and statements show, and whether to reorder, reprice, quit or wait."""
@@ -60,7 +60,7 @@ class Tools:
 
     def edit(self, product_id: str, figures: Cells) -> str:
         """Stores the seller's figures for a product, and gives the new report. An empty cell clears its figure."""
-        return self._report(edit_product(self.ctx, product_id, _typed(figures)))
+        return self._report(edit_product(self.ctx, product_id, all_as_typed(figures)))
 
     def _report(self, report: Report) -> str:
         """Hundreds of trend points would fill an assistant's context, and the findings beside them say it all."""
@@ -70,7 +70,3 @@ class Tools:
 
     def _worded(self, answer: Contract) -> str:
         return worded_json(answer, self.ctx.settings.lang, self.ctx.settings.timezone).decode()
-
-
-def _typed(figures: Cells) -> dict[str, str]:
-    return {column: cell if isinstance(cell, str) else spell(cell) for column, cell in figures.items()}

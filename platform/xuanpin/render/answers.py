@@ -48,11 +48,6 @@ def verdict_tag(verdict: Verdict, words: Words) -> Tag:
     return Tag(words.name("verdict", verdict), VERDICT_TONES[verdict])
 
 
-def quoted(profit: Profit) -> bool:
-    """Without a quote the profit rests on a made-up cost, and is never shown as a finding."""
-    return "cost" not in profit.assumed
-
-
 def guessed(profit: Profit) -> list[ProfitInput]:
     """The assumptions behind the figures that are shown. An assumed cost is behind none."""
     return [name for name in profit.assumed if name != "cost"]
@@ -69,14 +64,10 @@ def what_to_do(crisis: Reassessment, words: Words) -> str:
     return clauses(words, *today)
 
 
-def margin_of(report: Report) -> float | None:
-    return report.profit.net_profit_margin if report.profit and quoted(report.profit) else None
-
-
 def shift(verdict: str, margin: float | None, report: Report, words: Words) -> str:
     """From an earlier verdict and margin to the report's."""
     parts = [words("answer.verdict_shift", before=verdict, after=report.verdict)]
-    if (now := margin_of(report)) is not None:
+    if (now := report.margin) is not None:
         parts.append(words("answer.margin_shift", before=margin, after=now))
     return clauses(words, *parts)
 
@@ -91,14 +82,10 @@ def _crisis(report: Report, crisis: Reassessment, words: Words) -> list[Fact]:
     ]
 
 
-def blocked_markets(report: Report) -> list[str]:
-    return list(dict.fromkeys(gate.market for gate in report.gates if gate.status == "blocked"))
-
-
 def _where(report: Report, best: Profit, words: Words) -> str:
     turned_away = report.verdict in ("reject", "stop")
     parts = [words("answer.nowhere", card=best.card) if turned_away else words.name("card", best.card)]
-    if blocked := blocked_markets(report):
+    if blocked := report.blocked_markets:
         parts.append(words("answer.blocked", markets=blocked))
     return clauses(words, *parts)
 
@@ -108,11 +95,11 @@ def _price(report: Report, best: Profit, words: Words) -> str:
     parts = [words("answer.price_from." + ("few_competitors" if unconfirmed else best.price_source), price=best.price)]
     if best.shelf_price != best.price:
         parts.append(words("answer.shelf_price", price=best.shelf_price))
-    if quoted(best) and (profit := best.net_profit_cny):
+    if best.quoted and (profit := best.net_profit_cny):
         size = profit.model_copy(update={"amount": abs(profit.amount)})
         parts.append(words("answer.loses" if profit.amount < 0 else "answer.earns", profit=size))
     if asking := best.asking:
-        parts.append(words("answer.asking" if quoted(best) else "answer.asking_unquoted", **dict(asking)))
+        parts.append(words("answer.asking" if best.quoted else "answer.asking_unquoted", **dict(asking)))
     short = (best.net_profit_margin or 0) < (report.target_margin or 0)
     if short and best.suggested and best.price_source == "seller" and best.suggested.price.amount > best.price.amount:
         parts.append(words("answer.could_ask", **dict(best.suggested)))
@@ -144,7 +131,7 @@ def risks(report: Report, words: Words) -> Iterator[str]:
         yield words("risk.unchecked", rules=doubts)
     yield from _slow_returns(report, best, words)
     yield from _guesses(best, words)
-    if report.bad_case and quoted(best):
+    if report.bad_case and best.quoted:
         for scenario in report.bad_case.scenarios:
             if scenario.name == "all":
                 yield words("risk.bad_case", margin=scenario.net_profit_margin)

@@ -14,5 +14,5 @@ def crisis_plan(crisis: Reassessment, words: Words) -> list[Fact]:
     courses = {"answer.course_keeps": crisis.course, "answer.runner_up": crisis.runner_up}
     money = [words(code, course=one.label, money=one.money) for code, one in courses.items() if one and one.money]
     # A stop is no choice, and what is at stake in it is the money at risk.
-    parts = {"answer.steps": steps, "answer.course": [] if "stop_sale" in crisis.actions else money}
+    parts = {"answer.steps": steps, "answer.course": [] if crisis.stops_sales else money}
     return [Fact(words(code), words("punctuation.clauses").join(texts)) for code, texts in parts.items() if texts]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 
 from xuanpin.locales.words import UNKNOWN, Words
-from xuanpin.render.answers import blocked_markets, guessed, quoted
+from xuanpin.render.answers import guessed
 from xuanpin.render.page import Block, Bullets, Cell, Column, Fact, Paragraph, Step, Table, Tag, Tone, known, table
 from xuanpin_contracts.decision import Gate
 from xuanpin_contracts.money import Money
@@ -61,7 +61,7 @@ def markets(report: Report, words: Words) -> Iterator[Block]:
         [_market_row(report, market, words) for market in report.markets],
     )
     yield Paragraph(words("aside.before_tax"), aside=True)
-    if not all(quoted(market) for market in report.markets):
+    if not all(market.quoted for market in report.markets):
         yield Paragraph(words("aside.no_quote"), aside=True)
     if any(market.asking for market in report.markets):
         yield Paragraph(words("aside.price_that_sells"), aside=True)
@@ -75,7 +75,7 @@ def _market_row(report: Report, market: Profit, words: Words) -> list[Cell]:
         words("cell.market", card=market.card, currency=market.price.currency),
         amount_of(market.price),
         amount_of(market.payout),
-        *([*earnings, amount_of(market.break_even_price)] if quoted(market) else [UNKNOWN] * 3),
+        *([*earnings, amount_of(market.break_even_price)] if market.quoted else [UNKNOWN] * 3),
         words.show(market.max_cost, "money"),
         standing(report, market, words),
     ]
@@ -104,7 +104,7 @@ def _earnings(market: Profit, words: Words) -> list[str]:
 
 def standing(report: Report, market: Profit, words: Words) -> Tag:
     """How far a market's figures can be trusted."""
-    if market.market in blocked_markets(report):
+    if market.market in report.blocked_markets:
         return Tag(words("gate_status.blocked"), "bad")
     if market.real and market.price_sells is False:
         return Tag(words("cell.untried"), "warn")
@@ -139,20 +139,18 @@ def waterfall(profit: Profit, words: Words) -> Table:
     doubt = Tag(words("basis.assumed"), "warn") if "price" in profit.assumed else ""
     add(words("column.price"), price, doubt, Decimal(0), "info")
     for line in profit.lines:
-        if line.amount.amount and (quoted(profit) or line.name != GOODS_LINE):
+        if line.amount.amount and (profit.quoted or line.name != GOODS_LINE):
             basis = Tag(words.name("basis", line.basis), BASIS_TONES[line.basis])
             tone: Tone = "warn" if line.basis == "assumed" else "quiet"
             add(words.name("line", line.name), -line.amount.amount, basis, left, tone)
             left -= line.amount.amount
-    add(
-        words("cell.net_profit" if quoted(profit) else "cell.left"), left, "", Decimal(0), "bad" if left < 0 else "good"
-    )
+    add(words("cell.net_profit" if profit.quoted else "cell.left"), left, "", Decimal(0), "bad" if left < 0 else "good")
     return Table(columns(words, "item", "amount share", "basis"), rows, steps)
 
 
 def limits(report: Report, words: Words) -> Iterator[Block]:
     best = report.profit
-    if best is None or not quoted(best):
+    if best is None or not best.quoted:
         return
     yield known(*_limit_facts(best, words))
     yield Paragraph(words("aside.limits", target=report.target_margin), aside=True)
@@ -175,14 +173,14 @@ def calculation(profit: Profit, target_margin: float, words: Words) -> Iterator[
     yield Paragraph(words("aside.one_order", card=profit.card, currency=profit.price.currency))
     yield waterfall(profit, words)
     yield known(Fact(words("column.payout"), words.show(profit.payout, "money")), *_limit_facts(profit, words))
-    yield Paragraph(words("aside.limits" if quoted(profit) else "aside.limit", target=target_margin), aside=True)
+    yield Paragraph(words("aside.limits" if profit.quoted else "aside.limit", target=target_margin), aside=True)
     if inputs := guessed(profit):
         yield Paragraph(words("risk.assumed", inputs=inputs))
 
 
 def _limit_facts(profit: Profit, words: Words) -> list[Fact]:
     facts = [Fact(words("column.max_cost"), words.show(profit.max_cost, "money"))]
-    if not quoted(profit):
+    if not profit.quoted:
         return facts
     if profit.margin_before_reserve != profit.net_profit_margin:
         facts.append(Fact(words("column.margin_before_reserve"), words.show(profit.margin_before_reserve, "pct")))

@@ -1,8 +1,15 @@
-"""A product id as a file name or an anchor."""
+"""What a download is called: its media type, and a product id as a file name or an anchor."""
 
 import hashlib
 import re
 
+MEDIA_TYPES = {
+    "json": "application/json",
+    "markdown": "text/markdown",
+    "html": "text/html",
+    "csv": "text/csv",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+}
 _SAFE_ANYWHERE = re.compile(r"[A-Z0-9\u4e00-\u9fff][A-Z0-9\u4e00-\u9fff_-]{0,59}")
 _WINDOWS_DEVICE = re.compile("CON|PRN|AUX|NUL|(COM|LPT)[0-9]")
 

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import IO
 
 from xuanpin.locales.words import Words
-from xuanpin.render.answers import quoted, verdict_tag
+from xuanpin.render.answers import verdict_tag
 from xuanpin.render.money_sections import GOODS_LINE, standing
 from xuanpin.render.page import Tag
 from xuanpin.render.result_sections import TONES, shop_label
@@ -137,7 +137,7 @@ def _market_row(report: Report, market: Profit, words: Words) -> list[Value]:
         market.price.amount,
         market.shelf_price.amount,
         market.payout.amount,
-        *(earnings if quoted(market) else [None] * len(earnings)),
+        *(earnings if market.quoted else [None] * len(earnings)),
         _amount(market.max_cost),
         _amount(report.cost),
         cost.currency if cost else None,
@@ -152,7 +152,7 @@ def _cost_rows(report: Report, words: Words) -> Iterator[list[Value]]:
             continue
         card, price = words.name("card", market.card), float(market.price.amount)
         for line in market.lines:
-            if quoted(market) or line.name != GOODS_LINE:
+            if market.quoted or line.name != GOODS_LINE:
                 yield [
                     card,
                     words.name("line", line.name),

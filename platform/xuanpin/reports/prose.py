@@ -42,7 +42,7 @@ def brief_of(report: Report, language: Language) -> Brief:
     for complaint in heard.top_complaints if heard else ():
         facts.append(words("live.brief.complaint", topic=complaint.topic, question=words(complaint.question)))
     return Brief(
-        language=language,
+        language=words("language.for_a_model"),
         name=report.name[:TITLE_LENGTH],
         verdict=words.name("verdict", report.verdict),
         other_verdicts=tuple(words.name("verdict", other) for other in get_args(Verdict) if other != report.verdict),

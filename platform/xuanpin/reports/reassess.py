@@ -109,10 +109,9 @@ def _cards(report: Report) -> tuple[str, ...]:
     """The best card, then the best of each other market that is open and whose figures are real."""
     if report.profit is None:
         return ()
-    blocked = {gate.market for gate in report.gates if gate.status == "blocked"}
     cards = {report.profit.market: report.profit.card}
     for other in report.markets:
-        if other.real and other.market not in blocked:
+        if other.real and other.market not in report.blocked_markets:
             cards.setdefault(other.market, other.card)
     return tuple(cards.values())
 

@@ -42,8 +42,8 @@ def _searches(product: Product, report: Report, settings: Settings) -> list[Sear
     local = chosen.trend_terms | sheet.trend_terms
     name = sheet.name if len(sheet.name or "") <= LONGEST_SEARCH else None
     best = report.profit.market if report.profit else None
-    barred = {gate.market for gate in report.gates if gate.status == "blocked"}
-    markets = sorted((market for market in settings.markets if market not in barred), key=lambda market: market != best)
+    allowed = (market for market in settings.markets if market not in report.blocked_markets)
+    markets = sorted(allowed, key=lambda market: market != best)
 
     def on(site: Site, column: str, words: str | None, market: Market | None = None, by_model: bool = False) -> Search:
         finds, address = _SITES[site]

@@ -15,6 +15,7 @@ from xuanpin.products.stamps import stamp
 from xuanpin.render.csv import csv_bytes
 from xuanpin.reports.browse import RankingSearch, search_ranking
 from xuanpin_contracts.base import Language
+from xuanpin_pipelines.files.readers.candidate_columns import header_of
 from xuanpin_pipelines.files.readers.candidates import COLUMNS, candidate_cells
 
 _NAMING = ("asin", "site", "sku", "name")
@@ -26,7 +27,7 @@ def candidates_sheet(
     ctx: AppContext, kind: Literal["csv", "xlsx"], language: Language, *, empty: bool = False
 ) -> bytes:
     words = Words(language)
-    headers = COLUMNS if language == "zh" else {column: column for column in COLUMNS}
+    headers = {column: header_of(column, language) for column in COLUMNS}
     added = {name: words(f"history.sheet.{name}") for name in (*_FYI, "stamp")}
     rows = [headers] if empty else [headers | added, *_rows(ctx, words)]
     # What tells the product comes before the cells to fill in.

@@ -106,7 +106,7 @@ def publish_stop(ctx: AppContext, product_id: str) -> Saved | None:
         return None
     snapshot = take_snapshot(ctx, product_id, terms=ctx.terms_despite_mistakes())
     stages = judged(ctx, snapshot)
-    if not (stages.adjustment and "stop_sale" in stages.adjustment.actions):
+    if not (stages.adjustment and stages.adjustment.stops_sales):
         return None
     return save(ctx, snapshot, stages.without_a_crew(), stages.adjustment)
 

@@ -14,6 +14,8 @@ from xuanpin.infra.context import AppContext
 from xuanpin.infra.failures import explain
 from xuanpin.infra.idempotency import claim_key
 from xuanpin.products import store as products
+from xuanpin.products.service import identify
+from xuanpin.reports.sourcing import add_products
 from xuanpin.runs.store import runs
 from xuanpin.runs.store.runs import Failures
 from xuanpin.runs.store.runs import Run as Run
@@ -70,6 +72,12 @@ def start_run(ctx: AppContext, product_ids: Sequence[str] | None = None, key: st
         if key is not None:
             requests.record(connection, f"run:{key}", run.model_dump_json())
     return run
+
+
+def start_run_of(ctx: AppContext, texts: Sequence[str]) -> Run:
+    """Of the products that these name. If each names one, the new ones are added."""
+    add_products(ctx, named := [identify(ctx, text) for text in texts])
+    return start_run(ctx, [product.product_id for product in named])
 
 
 def add_run(

@@ -9,7 +9,6 @@ from xuanpin.crises import service as crises
 from xuanpin.crises.detection import timeline
 from xuanpin.crises.events import TYPED, event_of, understand
 from xuanpin.infra.workers import live_workers
-from xuanpin.render.answers import margin_of
 from xuanpin.reports import browse
 from xuanpin.reports.service import awaiting_reassessment
 from xuanpin.reports.supposing import foresee
@@ -47,7 +46,7 @@ def crisis_page(visit: Visit, crisis_id: str) -> Response:
         live=unsettled and not visit.refused,
         workers=len(live_workers(ctx)),
         report=report,
-        margin=report and margin_of(report),
+        margin=report and report.margin,
         describe=describe,
         chart=draw_timeline(timeline(ctx, crisis), crisis.opened_at),
     )

@@ -8,14 +8,14 @@ from starlette.responses import JSONResponse, Response
 from xuanpin.evidence.browse import first_records, list_files, stored_file
 from xuanpin.evidence.filing import why_not_movable
 from xuanpin.evidence.ingest import Owner, describe
+from xuanpin.evidence.inspect import PREVIEWED_RECORDS
 from xuanpin.evidence.preview import preview
 from xuanpin.evidence.service import Imported, import_uploads, unmatched_files
 from xuanpin.infra.paging import page_of
 from xuanpin.infra.workers import live_workers
-from xuanpin.products.service import id_of, identify
+from xuanpin.products.service import id_of
 from xuanpin.reports import browse
 from xuanpin.reports.edits import move_file
-from xuanpin.reports.sourcing import add_products
 from xuanpin.runs import service as runs
 from xuanpin.web.columns import columns_page, doubtful_files, sent_columns, sent_files
 from xuanpin.web.routing import Pages
@@ -24,7 +24,6 @@ from xuanpin_contracts.errors import BadInput, TooLarge
 
 MAX_PASTED = 1000
 RECENT = 8
-PREVIEWED_RECORDS = 10
 PRODUCTS_NAMED = 12
 
 pages = Pages()
@@ -77,9 +76,7 @@ def paste(visit: Visit) -> Response:
         raise BadInput("web.error.paste_first")
     if len(pasted) > MAX_PASTED:
         raise TooLarge("web.error.too_many_pasted", limit=MAX_PASTED)
-    products = [identify(visit.ctx, text) for text in pasted]
-    add_products(visit.ctx, products)
-    return redirect(f"/runs/{runs.start_run(visit.ctx, [product.product_id for product in products]).id}")
+    return redirect(f"/runs/{runs.start_run_of(visit.ctx, pasted).id}")
 
 
 @pages.get("/files/{number}")

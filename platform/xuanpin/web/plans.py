@@ -6,7 +6,6 @@ from xuanpin.infra.paging import page_of
 from xuanpin.plans import service
 from xuanpin.plans.requests import USUAL_SHARE, PlanRequest
 from xuanpin.render.plan import purchase_workbook, totals
-from xuanpin.web.ranking import XLSX
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, attachment, redirect, url
 from xuanpin_contracts.errors import BadInput
@@ -55,7 +54,7 @@ def download(visit: Visit) -> Response:
     plan = service.get_plan(ctx, plan_id) if plan_id else service.draft_plan(ctx, _request(visit))
     if visit.query("digest") not in ("", plan.digest):
         raise BadInput("plan.changed")
-    return attachment("purchase.xlsx", purchase_workbook(plan, visit.words), XLSX)
+    return attachment("purchase.xlsx", purchase_workbook(plan, visit.words))
 
 
 def _marked(visit: Visit, prefix: str) -> dict[str, str]:

@@ -23,6 +23,7 @@ from xuanpin_contracts.evidence import Label
 from xuanpin_contracts.money import MARKET_CURRENCY
 from xuanpin_contracts.product import GoodsKind
 from xuanpin_contracts.sentiment import HazardKind
+from xuanpin_pipelines.files.readers.candidate_columns import headed
 from xuanpin_pipelines.files.readers.candidates import COLUMNS, candidate_cells
 from xuanpin_pipelines.profit.markets import markets_of
 
@@ -49,7 +50,7 @@ def report_page(visit: Visit, product_id: str) -> Response:
     changed, tried, shifts = _changed_cells(visit), None, None
     if changed and visit.request.method == "GET":
         with visit.refusable():
-            standing, tried = try_figures(ctx, product_id, _as_headed(visit, changed))
+            standing, tried = try_figures(ctx, product_id, headed(changed, visit.words.language))
             shifts = comparison(standing, tried, visit.words)
     return visit.show(
         "product",
@@ -71,7 +72,7 @@ def edit(visit: Visit, product_id: str) -> Response:
     before = browse.named(visit.ctx, product_id).row
     cells = _changed_cells(visit)
     shown = {name: visit.typed(f"was_{name}") for name in cells}
-    report = edit_product(visit.ctx, product_id, _as_headed(visit, cells), shown)
+    report = edit_product(visit.ctx, product_id, headed(cells, visit.words.language), shown)
     return redirect(product_url(product_id, done="same" if before and before.version == report.version else "saved"))
 
 
@@ -80,11 +81,6 @@ def _changed_cells(visit: Visit) -> dict[str, str]:
     sent = visit.form or visit.request.query_params  # Figures that are only tried come in the address.
     typed = {name: "; ".join(str(v).strip() for v in sent.getlist(name)) for name in COLUMNS if f"was_{name}" in sent}
     return {name: cell for name, cell in typed.items() if cell != str(sent[f"was_{name}"]).strip()}
-
-
-def _as_headed(visit: Visit, cells: dict[str, str]) -> dict[str, str]:
-    """An error names the header that a cell came under."""
-    return {COLUMNS[name]: cell for name, cell in cells.items()} if visit.words.language == "zh" else cells
 
 
 @pages.get("/versions/{product_id:path}")
@@ -137,4 +133,4 @@ def archive(visit: Visit, product_id: str) -> Response:
 def download(visit: Visit, product_id: str) -> Response:
     report = get_report(visit.ctx, product_id, visit.number("version"))
     page = report_html(report, visit.words.language, visit.ctx.settings.timezone)
-    return attachment(f"{safe_name(product_id)}.html", page.encode(), "text/html")
+    return attachment(f"{safe_name(product_id)}.html", page.encode())

@@ -14,7 +14,6 @@ from xuanpin_pipelines.report.ranking import VERDICT_ORDER
 
 CRISES_ON_TOP = 5
 SHELVES: tuple[browse.Shelf, ...] = get_args(browse.Shelf)
-XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 pages = Pages()
 
@@ -55,12 +54,12 @@ def shelf_page(visit: Visit) -> Response:
 
 @pages.get("/downloads/reports.html")
 def download_html(visit: Visit) -> Response:
-    return attachment("reports.html", ranking_file(visit.ctx, "html", visit.words.language), "text/html")
+    return attachment("reports.html", ranking_file(visit.ctx, "html", visit.words.language))
 
 
 @pages.get("/downloads/reports.xlsx")
 def download_workbook(visit: Visit) -> Response:
-    return attachment("reports.xlsx", ranking_file(visit.ctx, "xlsx", visit.words.language), XLSX)
+    return attachment("reports.xlsx", ranking_file(visit.ctx, "xlsx", visit.words.language))
 
 
 @pages.get("/downloads/candidates.xlsx")
@@ -68,4 +67,4 @@ def download_workbook(visit: Visit) -> Response:
 def download_sheet(visit: Visit) -> Response:
     kind: Literal["csv", "xlsx"] = "csv" if visit.path.endswith(".csv") else "xlsx"
     sheet = candidates_sheet(visit.ctx, kind, visit.words.language, empty=bool(visit.query("empty")))
-    return attachment(f"candidates.{kind}", sheet, "text/csv" if kind == "csv" else XLSX)
+    return attachment(f"candidates.{kind}", sheet)

@@ -19,12 +19,12 @@ from starlette.routing import Route
 
 from xuanpin.infra import sessions
 from xuanpin.infra.actor import acting_as
-from xuanpin.infra.failures import explain
-from xuanpin.infra.keys import Key, Need, TooManyGuesses
+from xuanpin.infra.failures import explain, http_status
+from xuanpin.infra.keys import Key, Need
 from xuanpin.infra.standby import on_standby
 from xuanpin.locales.words import LANGUAGES
-from xuanpin.web.visit import LANGUAGE_COOKIE, SESSION_COOKIE, Visit, redirect, status_of, url
-from xuanpin_contracts.errors import BadInput
+from xuanpin.web.visit import LANGUAGE_COOKIE, SESSION_COOKIE, Visit, redirect, url
+from xuanpin_contracts.errors import BadInput, TooManyGuesses
 
 MAX_UPLOADS = 200
 MAX_WAITING_FORM_BYTES = 2**20
@@ -86,7 +86,7 @@ class Page:
             response = await run_in_threadpool(error_page, visit, error.status_code, cause)
         except Exception as error:
             cause = visit.words(explain(error))
-            response = await run_in_threadpool(error_page, visit, status_of(error), cause)
+            response = await run_in_threadpool(error_page, visit, http_status(error, 400), cause)
         finally:
             await request.close()
         response.headers.update(HEADERS)

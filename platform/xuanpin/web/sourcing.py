@@ -11,7 +11,7 @@ from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, product_url, redirect
 from xuanpin_contracts.base import Market
 from xuanpin_contracts.money import MARKET_CURRENCY
-from xuanpin_pipelines.files.readers.candidates import COLUMNS
+from xuanpin_pipelines.files.readers.candidate_columns import headed
 
 FEWEST_ROWS, SPARE_ROWS = 6, 2
 
@@ -48,9 +48,8 @@ def save(visit: Visit, product_id: str) -> Response:
     if visit.typed("remove"):
         sourcing.remove_quote(ctx, product_id, visit.typed("remove"))
     elif "supplier" in visit.form:
-        header = COLUMNS.get if visit.words.language == "zh" else str  # An error names a cell by its header.
-        cells = {str(header(name)): visit.typed(name) for name in ("cost", "moq", "lead_days")}
-        sourcing.set_quote(ctx, product_id, supplier, cells)
+        cells = {name: visit.typed(name) for name in ("cost", "moq", "lead_days")}
+        sourcing.set_quote(ctx, product_id, supplier, headed(cells, visit.words.language))
     else:
         sourcing.set_rivals(ctx, product_id, _market(visit), _rivals(visit), monthly=bool(visit.typed("monthly")))
     return redirect(visit.link(done="saved"))

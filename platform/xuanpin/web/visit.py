@@ -13,13 +13,15 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from xuanpin.infra.context import AppContext
-from xuanpin.infra.keys import Key, TooManyGuesses
+from xuanpin.infra.failures import http_status
+from xuanpin.infra.keys import Key
 from xuanpin.locales.words import LANGUAGES, Words
 from xuanpin.render.answers import verdict_tag, what_to_do
 from xuanpin.render.crisis_plan import crisis_plan
 from xuanpin.render.html import environment
+from xuanpin.render.names import MEDIA_TYPES
 from xuanpin.web.assets import asset_url
-from xuanpin_contracts.errors import BadInput, NotFound, Stale, TooLarge, XuanpinError
+from xuanpin_contracts.errors import BadInput
 
 SESSION_COOKIE = "xuanpin_session"
 LANGUAGE_COOKIE = "xuanpin_lang"
@@ -39,17 +41,13 @@ def url(path: str, /, **query: object) -> str:
     return f"{path}?{urlencode(given)}" if given else path
 
 
-def status_of(error: Exception) -> int:
-    statuses = {NotFound: 404, Stale: 409, TooManyGuesses: 429, TooLarge: 413, BadInput: 400, XuanpinError: 503}
-    return next((status for kind, status in statuses.items() if isinstance(error, kind)), 500)
-
-
 def redirect(address: str) -> Response:
     return RedirectResponse(address, 303)
 
 
-def attachment(name: str, content: bytes, media_type: str) -> Response:
+def attachment(name: str, content: bytes) -> Response:
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}"
+    media_type = MEDIA_TYPES[name.rpartition(".")[2]]
     return Response(content, media_type=media_type, headers={"Content-Disposition": disposition})
 
 
@@ -125,7 +123,7 @@ class Visit:
             "error": self.words(refused.remark) if refused else None,
         }
         page = _templates().get_template(f"web/{template}.html").render(common | values)
-        return HTMLResponse(page, status_of(refused) if refused else 200)
+        return HTMLResponse(page, http_status(refused, 400) if refused else 200)
 
 
 def whole_number(text: str) -> int:

@@ -1,6 +1,5 @@
 """A language model's advice. It picks from lists that the rules drew up, and none of its prose is kept."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -24,7 +23,6 @@ from xuanpin_risk.negotiation.threads import within
 NOTES_SHOWN = 25
 NOTE_LENGTH = 200
 REPORTS_SHOWN = 3
-REPLY_TOKENS = 1_000
 LEEWAY = Decimal("0.1")
 """How much less than the best a course may keep, and still be the model's to choose."""
 
@@ -107,10 +105,6 @@ class ModelAdvisor:
         return struck, says
 
     async def _ask(self, instructions: str, data: object, expected: type[Reply]) -> Reply:
-        quoted = json.dumps(data, ensure_ascii=False)
-        # A token a character is about right for Chinese and generous for English.
-        if self.model.usage.tokens + len(instructions) + len(quoted) + REPLY_TOKENS > self.policy.negotiation_tokens:
-            raise NoAdvice("tokens")
         deadline = Deadline(self.policy.negotiation_seconds / 3)
         try:
             return await within(deadline, lambda: ask_json(self.model, instructions, data, expected, deadline))
@@ -118,8 +112,8 @@ class ModelAdvisor:
             raise NoAdvice("late") from None
         except ReplyRefused:
             raise NoAdvice("nonsense") from None
-        except ModelFailed:
-            raise NoAdvice("failed") from None
+        except ModelFailed as error:
+            raise NoAdvice("tokens" if error.remark.code == "model.run_limit" else "failed") from None
 
 
 def _most_read(notes: Sequence[LabelledNote]) -> list[LabelledNote]:

@@ -48,6 +48,14 @@ def test_an_import_remembers_the_columns_for_that_layout_until_they_are_taken_ba
     assert cli_json("inspect", later)["records"][0]["sold"] is None
 
 
+def test_undoing_an_import_forgets_what_was_said_of_its_columns(each_database, shop, export):
+    cli_json("import", export, *FLAGS)
+    undoing = cli_json("undo", cli_json("history")["items"][0]["id"])
+    assert cli("inspect", export).exit_code == 2
+    cli_json("undo", undoing["id"])
+    assert cli_json("inspect", export)["kind"] == "offers"
+
+
 def test_a_mistyped_header_or_field_is_named(export):
     assert 'did you mean "title"' in cli("import", export, "--column", "Artikel=titel").stderr
     for command in ("inspect", "import"):

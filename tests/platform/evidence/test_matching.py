@@ -5,7 +5,9 @@ from itertools import permutations
 import pytest
 
 from shops import CUP, MAT, evidence_of, give
-from xuanpin.evidence.service import assign_file, unmatched_files
+from xuanpin.evidence.delivery import Owner
+from xuanpin.evidence.filing import give_file
+from xuanpin.evidence.service import unmatched_files
 from xuanpin.evidence.store import notes as note_store
 from xuanpin.products.service import get_product, product_ids
 from xuanpin.reports.edits import correct_label, edit_product
@@ -78,7 +80,7 @@ def test_what_serves_no_product_is_kept_reported_and_can_be_assigned(shop):
     give(shop, "sheet.csv", [CUP])
     (file,) = give(shop, "notes.csv", [{"id": "1", "text": "很好用"}, {"id": "2", "text": "随行杯很好用"}]).files
     assert (file.unmatched, unmatched_files(shop)) == (1, [file])
-    assign_file(shop, file.id, product="CUP-1")
+    give_file(shop, file.id, Owner("CUP-1"), as_well=True)
     assert (heard(shop, "CUP-1"), unmatched_files(shop)) == (["1", "2"], [])
 
 

@@ -12,8 +12,8 @@ from shops import CUP, MAT, cli, cli_json, evidence_of, give, note_rows, rivals
 from xuanpin.crises.service import open_crisis
 from xuanpin.evidence.browse import list_files
 from xuanpin.evidence.delivery import Owner
+from xuanpin.evidence.filing import give_file
 from xuanpin.evidence.past import read_history
-from xuanpin.evidence.service import assign_file
 from xuanpin.infra.actor import acting_as
 from xuanpin.infra.context import AppContext
 from xuanpin.products.service import get_product, product_ids
@@ -206,7 +206,7 @@ CHANGES = {
         shop, product, NOTES[n]["id"], ["negative", "neutral"][n % 2]
     ),
     "archive": lambda shop, product, n, cells: change_product(shop, product, archived=bool(n % 2)),
-    "assign": lambda shop, product, n, cells: assign_file(shop, some_file(shop, n), product=product),
+    "assign": lambda shop, product, n, cells: give_file(shop, some_file(shop, n), Owner(product), as_well=True),
     "move": lambda shop, product, n, cells: move_file(shop, some_file(shop, n), Owner(product=product)),
     "remove": lambda shop, product, n, cells: remove_file(shop, some_file(shop, n)),
     "undo": lambda shop, product, n, cells: undo(shop, read_history(shop)[0].id),

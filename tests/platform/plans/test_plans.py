@@ -1,6 +1,7 @@
 import io
 from contextlib import closing
 from pathlib import Path
+from zoneinfo import ZoneInfo
 
 import openpyxl
 import pytest
@@ -12,7 +13,9 @@ from xuanpin.plans.requests import PlanRequest
 from xuanpin.plans.service import cancel_plan, draft_plan, get_plan, order_plan, ordered_plans
 from xuanpin.reports.service import get_report
 from xuanpin.reports.update import current_report
+from xuanpin.results.tables import forecasts
 from xuanpin_contracts.errors import BadInput
+from xuanpin_contracts.results import Forecast
 
 ASKED = PlanRequest(budget="4000")
 
@@ -28,6 +31,16 @@ def test_a_line_of_the_test_orders_size_has_the_test_orders_figures(shop, stocke
     assert abs(item.cash.amount - report.test_order.cash_needed.amount) < 0.1
     assert abs(item.max_loss.amount - report.test_order.max_loss.amount) < 0.1
     assert abs(report.prospect.earns - 10 - report.profit.net_profit_cny.amount) < 0.01
+
+
+@pytest.mark.parametrize("zone", ["Etc/GMT-14", "Etc/GMT+12"])
+def test_a_forecast_is_kept_on_the_shops_own_day(shop, stocked, zone):
+    shop.settings = shop.settings.model_copy(update={"timezone": zone})
+    day = order_plan(shop, ASKED).ordered_at.astimezone(ZoneInfo(zone)).date()
+    with shop.database.read() as connection:
+        assert {Forecast.model_validate_json(row.body).kept_on for row in connection.execute(forecasts.select())} == {
+            day
+        }
 
 
 def test_what_was_ordered_is_not_bought_again_until_it_is_cancelled(each_database, shop, stocked):

@@ -231,11 +231,22 @@ def test_a_different_answer_from_the_proxy_gives_a_different_stored_report(shop,
     assert "discount" not in reassessed()
 
 
+def test_a_changed_threshold_grades_an_open_crisis_again(shop):
+    stock(shop)
+    report_crisis(shop, "CUP-1", negative_notes=12)
+    assert current_report(shop, "CUP-1").reassessment.severity == "minor"
+    shop.settings = shop.settings.model_copy(update={"serious_notes": 10})
+    assert current_report(shop, "CUP-1").reassessment.severity == "serious"
+
+
 def test_a_run_that_a_reassessment_overtakes_does_not_wash_it_out(each_database, shop, monkeypatch):
     stock(shop)
     give(shop, "candidates.csv", [CUP | {"cost": 11}])
     once_after(
-        monkeypatch, analysis, "by_the_crew", lambda: (report_crisis(shop, "CUP-1", GRAVE), current_report(shop, "CUP-1"))
+        monkeypatch,
+        analysis,
+        "by_the_crew",
+        lambda: (report_crisis(shop, "CUP-1", GRAVE), current_report(shop, "CUP-1")),
     )
     assert current_report(shop, "CUP-1").verdict == get_report(shop, "CUP-1").verdict == "stop"
 

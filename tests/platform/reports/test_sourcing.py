@@ -53,6 +53,13 @@ def test_a_name_given_again_is_the_same_product_with_its_figures(shop):
     assert product_ids(shop) == ["CUP-1"]
 
 
+@pytest.mark.parametrize("command", ["add", "report"])
+def test_an_asin_that_a_product_carries_names_that_product(shop, command):
+    start_product(shop, "CUP-1", {"asin": "B0ABCDEF12"})
+    cli_json(command, "https://www.amazon.de/dp/B0ABCDEF12")
+    assert product_ids(shop) == ["CUP-1"] and get_product(shop, "CUP-1").sheet.site == "amazon.de"
+
+
 @pytest.mark.parametrize(
     ("name", "cells"),
     [(" ", {}), ("杯" * 101, {}), ("https://detail.1688.com/1", {}), ("..", {}), ("杯", {"cost": "x"})],

@@ -65,10 +65,9 @@ def test_a_model_that_hangs_changes_no_figure():
     assert causes(result) == ["late"] and figures(result) == want
 
 
-def test_the_limit_on_tokens_is_checked_before_the_call():
-    model = Scripted()
-    result = outcome(BURST, model=model, negotiation_tokens=500)
-    assert not model.asked and causes(result) == ["tokens", "tokens"]
+def test_an_allowance_that_is_spent_is_told_from_a_failure():
+    result = outcome(BURST, model=Scripted(ModelFailed("model.run_limit"), ModelFailed("model.declined")))
+    assert causes(result) == ["tokens", "failed"]
 
 
 def test_strangers_words_reach_the_model_only_as_quoted_data():

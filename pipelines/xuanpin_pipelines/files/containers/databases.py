@@ -7,7 +7,7 @@ from itertools import chain, islice
 from xuanpin_contracts.errors import BadInput, TooLarge
 from xuanpin_pipelines.files.options import MAX_CELLS, MAX_ROWS, too_many_rows
 from xuanpin_pipelines.files.packed import Packed
-from xuanpin_pipelines.files.values.amounts import spell
+from xuanpin_pipelines.files.values.amounts import as_typed
 
 # Only what is stored: a view, a virtual table or a generated column would run the file's own SQL.
 _TABLES = "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT GLOB 'sqlite_*'"
@@ -49,6 +49,4 @@ def _quoted(name: str) -> str:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() else spell(value)
-    return "" if value is None or isinstance(value, bytes) else str(value).replace("\x00", "")
+    return "" if isinstance(value, bytes) else as_typed(value).replace("\x00", "")

@@ -1,8 +1,10 @@
 """The columns of the candidates sheet, and the words that its cells take."""
 
 import re
+from collections.abc import Mapping
 from itertools import product
 
+from xuanpin_contracts.base import Language
 from xuanpin_contracts.product import GoodsKind
 from xuanpin_pipelines.files.tables.layouts import Layout
 from xuanpin_pipelines.files.values.units import PIECE
@@ -110,3 +112,12 @@ CERTIFICATES = (
     "TISI|TH-FDA|Thai FDA|泰国FDA|NBTC|SIRIM|MCMC|NPRA|MOH|SFA|CR|DAV|Safety Mark|HSA|IMDA|BPS|PH-FDA|Philippine FDA"
     "|菲律宾FDA|NTC|UN38.3|MSDS|SDS|CCC|CE|FCC|RoHS|UL|PSE|KC|CB|CPC|EN71|SNI|BPOM|SRRC|US-FDA|美国FDA|LFGB|ISO"
 )
+
+
+def header_of(column: str, language: Language) -> str:
+    return COLUMNS[column] if language == "zh" else column
+
+
+def headed(cells: Mapping[str, str], language: Language) -> dict[str, str]:
+    """An error names a cell by the header that it came under."""
+    return {header_of(column, language): cell for column, cell in cells.items()}

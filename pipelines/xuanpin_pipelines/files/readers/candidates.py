@@ -96,11 +96,9 @@ def candidate_cells(product: Candidate) -> dict[str, str]:
 def _written(value: object) -> str:
     if isinstance(value, Money):
         return f"{values.spell(value.amount)} {value.currency}"
-    if isinstance(value, float):
-        return values.spell(value).removesuffix(".0")
     if isinstance(value, tuple):
         return "; ".join(map(str, value))
-    return "" if value is None else str(value)
+    return values.as_typed(value)
 
 
 def _is_footnote(row: Row) -> bool:

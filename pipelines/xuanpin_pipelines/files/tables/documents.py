@@ -13,7 +13,7 @@ from xuanpin_pipelines.files.packed import Packed
 from xuanpin_pipelines.files.tables.layouts import Layout, as_told, best_layout
 from xuanpin_pipelines.files.tables.problems import Problems
 from xuanpin_pipelines.files.tables.rows import SAMPLED_ROWS, Table
-from xuanpin_pipelines.files.values.amounts import spell
+from xuanpin_pipelines.files.values.amounts import as_typed
 
 # Copied from a chat or edited by hand, JSON comes in a fence or under a comment.
 _PREAMBLE = r"(?:\s*(?:```|//)[^\n]*\n){0,20}"
@@ -152,11 +152,9 @@ def _children(node: Any) -> Iterable[Any]:
 def _cell(value: object) -> str:
     if isinstance(value, str):
         return _UNSTORABLE.sub("", value)
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() else spell(value)
     if isinstance(value, dict) and value.keys() == {"amount", "currency"}:
         return f"{_cell(value['amount'])} {_cell(value['currency'])}"
-    return "" if value is None or isinstance(value, dict | list) else str(value)
+    return "" if isinstance(value, dict | list) else as_typed(value)
 
 
 def _too_deep() -> TooLarge:

@@ -5,7 +5,7 @@
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from urllib.parse import unquote
 
@@ -283,3 +283,14 @@ def _too_large(text: str) -> BadInput:
 
 def _negative(text: str) -> BadInput:
     return unreadable(text, "read.negative")
+
+
+def as_typed(cell: object) -> str:
+    """A value that a program gave, as a cell."""
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() else spell(cell)
+    return "" if cell is None else str(cell)
+
+
+def all_as_typed(cells: Mapping[str, object]) -> dict[str, str]:
+    return {column: as_typed(cell) for column, cell in cells.items()}
