@@ -1,7 +1,6 @@
 """A shop that release 0.1.0 (commit 571cb4f) stored. A failure here is mended in the code, never in the folder."""
 
 import gzip
-import json
 import os
 from contextlib import closing
 from pathlib import Path
@@ -9,13 +8,13 @@ from zipfile import ZipFile
 
 import psycopg
 import pytest
-from pydantic_core import to_jsonable_python
 
 from job_cases import idle, jobs
+from released_cases import as_much_as, contents, contents_then
 from servers import until
 from shops import CUP, cli, cli_json, evidence_of, give
 from xuanpin.crises.detection import detect_calm
-from xuanpin.crises.service import list_crises, report_crisis
+from xuanpin.crises.service import report_crisis
 from xuanpin.evidence.browse import list_files
 from xuanpin.evidence.delivery import Owner
 from xuanpin.evidence.filing import give_file, remove_file
@@ -27,8 +26,6 @@ from xuanpin.ops.sources import source_states
 from xuanpin.products.service import get_product, product_ids
 from xuanpin.reports.service import get_report, ranking
 from xuanpin.reports.update import current_report
-from xuanpin.runs.schedules import list_schedules
-from xuanpin.runs.service import list_runs
 from xuanpin.worker.process import working
 
 pytestmark = pytest.mark.slow
@@ -37,33 +34,8 @@ STORED = Path(__file__).with_name("format-1")
 AWAITING_ITS_REASSESSMENT = "B0DEMO0003"
 
 
-def contents(shop):
-    def product(product_id):
-        evidence = evidence_of(shop, product_id)
-        return vars(evidence) | {
-            "sheet": get_product(shop, product_id).sheet,
-            "reports": [get_report(shop, product_id, n + 1) for n in range(get_report(shop, product_id).version)],
-            # A later classifier may change its own labels, but never the seller's.
-            "notes": {note.id: [note.text, note.published_at, note.likes] for note in evidence.notes},
-            "corrections": {note.id: note.label for note in evidence.notes if note.labelled_by == "seller"},
-        }
-
-    products = {product_id: product(product_id) for product_id in product_ids(shop)}
-    rest = {"crises": list_crises(shop).items, "schedules": list_schedules(shop), "runs": list_runs(shop)}
-    return to_jsonable_python({"products": products, **rest})
-
-
-def as_much_as(now, then):
-    """`now`, without the fields that have been added since."""
-    if isinstance(now, dict) and isinstance(then, dict):
-        return {name: as_much_as(now[name], then[name]) for name in then if name in now}
-    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
-        return list(map(as_much_as, now, then))
-    return now
-
-
 def assert_whole(shop):
-    then = json.loads(gzip.decompress((STORED / "contents.json.gz").read_bytes()))
+    then = contents_then(STORED)
     assert all(then["products"]["B0DEMO0001"].values())
     assert {crisis["status"] for crisis in then["crises"]} == {"pending", "open", "resolved"}
     assert as_much_as(contents(shop), then) == then

@@ -1,4 +1,4 @@
-"""A product gets its row with its next version. Until then its versions are of format 1, and each stands alone."""
+"""A whole copy of each latest report. A product of format 1, whose versions stand alone, gets it with its next."""
 
 import sqlalchemy as sa
 from alembic import op
