@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import update
 
 from released_cases import as_much_as, contents, contents_then
-from shops import cli
+from shops import cli, cli_json
 from xuanpin.infra.context import AppContext
 from xuanpin.ops.mending import Damage, damaged_reports
 from xuanpin.reports.edits import edit_product
@@ -38,6 +38,7 @@ def test_its_backup_restores_whole(each_database):
         then = contents_then(STORED)
         assert as_much_as(contents(shop), then) == then
         assert not list(damaged_reports(shop))
+    assert {report["outdated"] for report in cli_json("show")["reports"]} == {True}  # They followed other rules.
 
 
 def test_its_versions_are_built_on_and_come_under_the_parity():

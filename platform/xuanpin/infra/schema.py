@@ -5,7 +5,7 @@ from sqlalchemy import Connection, column, inspect, select, table
 from xuanpin.infra.database import Database, take_turns
 from xuanpin_contracts.errors import StoreFailed
 
-REVISION = "0016"
+REVISION = "0017"
 """The newest migration. Knowing it here spares every command the import of Alembic."""
 
 VERSION_TABLE = "xp_version"

@@ -21,6 +21,7 @@ products = Table(
     Column("suggested_words", Text),
     # When a source or the model is next worth asking about it.
     Column("due_at", Instant),
+    Index("xp_products_shelves_ix", "archived", "id", "absent", "watched"),
 )
 
 product_tags = Table(

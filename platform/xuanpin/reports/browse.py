@@ -150,8 +150,9 @@ def search_ranking(ctx: AppContext, search: RankingSearch, number: int | None = 
     sizes = Counter(kin)
 
     def rows(start: int, stop: int) -> list[Ranked]:
-        best = dict(zip(reversed(kin), reversed(entries), strict=True))
-        shown = [(best[key], count) for key, count in islice(sizes.items(), start, stop)]
+        place, shown = 0, []
+        for key, count in islice(sizes.items(), start, stop):  # They are in the order of their first members.
+            shown.append((entries[place := kin.index(key, place)], count))
         with ctx.database.read() as connection:
             found = {row.product_id: row for row in reports.rows_of(connection, [e.product_id for e, _ in shown])}
         return [

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, true, update
 
 from xuanpin.infra.batches import batches
 from xuanpin.products.tables import products
@@ -130,7 +130,7 @@ def ranked_versions(connection: Connection) -> Sequence[tuple[str, int]]:
 
 
 def archived(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(products.c.id).where(products.c.archived)))
+    return set(connection.scalars(select(products.c.id).where(products.c.archived == true())))
 
 
 def rows_of(connection: Connection, product_ids: Iterable[str]) -> Iterator[RankingRow]:
