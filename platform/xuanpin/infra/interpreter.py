@@ -9,8 +9,13 @@ from contextlib import contextmanager, suppress
 
 
 def tune() -> None:
-    """By default the collector walks all that CrewAI imported every few reports, which takes a third of a run."""
-    gc.set_threshold(20_000, 5, 20)
+    """By default the collector walks all that CrewAI imported every few reports, which takes a third of a run.
+
+    Its first round is put off for as long as a short command lasts.
+    """
+    gc.set_threshold(300_000)
+    gc.callbacks.append(lambda *_: gc.set_threshold(20_000, 5, 20))
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Looking for them opens every installed package.
 
 
 @contextmanager
