@@ -43,6 +43,12 @@ def catalogue(language: Language) -> dict[str, str]:
 
 
 @cache
+def _at_door(language: Language, door: str) -> dict[str, str]:
+    common, prefix = catalogue(language), f"in_{door}."
+    return common | {code.removeprefix(prefix): entry for code, entry in common.items() if code.startswith(prefix)}
+
+
+@cache
 def _pieces(entry: str) -> list[tuple[str, str | None, str | None, str | None]]:
     return list(string.Formatter().parse(entry))
 
@@ -53,7 +59,7 @@ class Words:
     def __init__(self, language: Language, timezone: str = CHINA, *, door: str = "") -> None:
         self.language = language
         self.zone = ZoneInfo(timezone)
-        self._entries, self._door = catalogue(language), f"in_{door}."
+        self._entries = _at_door(language, door)
 
     @property
     def today(self) -> date:
@@ -64,8 +70,7 @@ class Words:
 
     def __call__(self, what: Remark | str, /, **params: object) -> str:
         code, values = (what, params) if isinstance(what, str) else (what.code, what.params)
-        entry = self._entries.get(self._door + code) or self._entries[code]
-        if "{" not in entry:
+        if "{" not in (entry := self._entries[code]):
             return entry
         return "".join(
             [text + self.show(values[name], spec or "") if name else text for text, name, spec, _ in _pieces(entry)]
@@ -73,13 +78,13 @@ class Words:
 
     def name(self, group: str, value: str) -> str:
         """A value's entry in a group. Users name their own cards and fee lines, and those are shown as typed."""
-        return self(code) if (code := f"{group}.{value}") in self._entries else value
+        return self._entries.get(f"{group}.{value}", value)
 
     def show(self, value: Any, format_spec: str = "") -> str:
         """One value, as a catalogue field of that format would show it."""
         if value is None:
             return UNKNOWN
-        if isinstance(value, list | tuple):
+        if isinstance(value, (list, tuple)):
             joint = self("punctuation.clauses" if format_spec == "clauses" else "punctuation.list")
             return joint.join(self.show(v, format_spec) for v in value)
         if format_spec in NUMBER_FORMATS:

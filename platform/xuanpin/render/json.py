@@ -9,7 +9,7 @@ from xuanpin_contracts.report import Report
 
 
 def worded_json(contract: BaseModel, language: Language, timezone: str = CHINA) -> bytes:
-    return contract.model_dump_json(context={"words": Words(language, timezone)}).encode()
+    return contract.__pydantic_serializer__.to_json(contract, context={"words": Words(language, timezone)})
 
 
 def report_json(report: Report, language: Language, timezone: str = CHINA) -> bytes:

@@ -4,6 +4,7 @@ import io
 from collections.abc import Collection, Iterable, Iterator
 from typing import Literal
 
+from xuanpin.infra.batches import batches
 from xuanpin.infra.context import AppContext
 from xuanpin.products import store as products
 from xuanpin.reports import store as reports
@@ -12,6 +13,8 @@ from xuanpin.reports.packing import Document
 from xuanpin_contracts.base import Language
 from xuanpin_contracts.errors import NotFound
 from xuanpin_contracts.report import RankingRow, Report
+
+_READ_AT_ONCE = 50
 
 
 def newest_version(ctx: AppContext, product_id: str) -> tuple[int, bool]:
@@ -35,10 +38,7 @@ def find_version(ctx: AppContext, product_id: str, version: int | None = None) -
 
 def get_report(ctx: AppContext, product_id: str, version: int | None = None) -> Report:
     """The latest, unless a version is named."""
-    return stored_report(ctx, product_id, *find_version(ctx, product_id, version))
-
-
-def stored_report(ctx: AppContext, product_id: str, version: int, outdated: bool) -> Report:
+    version, outdated = find_version(ctx, product_id, version)
     return marked(stored_document(ctx, product_id, version).report(), outdated)
 
 
@@ -67,9 +67,14 @@ def ranking(ctx: AppContext, only: Collection[str] | None = None) -> list[Rankin
     return [row for _, row in rows if wanted is None or row.product_id in wanted]
 
 
-def reports_of(ctx: AppContext, rows: Iterable[RankingRow]) -> Iterator[Report]:
+def reports_of(ctx: AppContext, rows: Iterable[RankingRow], *, trends: bool = True) -> Iterator[Report]:
     """One at a time: a long ranking's reports do not fit in memory together."""
-    return (stored_report(ctx, row.product_id, row.version or 0, row.outdated) for row in rows)
+    for some in batches(rows, _READ_AT_ONCE):
+        with ctx.database.read() as connection:
+            documents = list(versions.find_each(connection, [(row.product_id, row.version or 0) for row in some]))
+        for row, document in zip(some, documents, strict=True):
+            assert document
+            yield marked(document.report(trends=trends), row.outdated)
 
 
 def ranking_after(ctx: AppContext, rank_key: str, limit: int) -> list[tuple[str, RankingRow]]:
@@ -90,6 +95,5 @@ def ranking_file(ctx: AppContext, kind: Literal["markdown", "html", "xlsx"], lan
         return ranking_markdown(rows, language, timezone).encode()
     if kind == "html":
         return ranking_html(rows, list(reports_of(ctx, shown_in_full(rows))), language, timezone).encode()
-    documents = (stored_document(ctx, row.product_id, row.version or 0) for row in rows)
-    workbook(stream := io.BytesIO(), (document.report(trends=False) for document in documents), language, timezone)
+    workbook(stream := io.BytesIO(), reports_of(ctx, rows, trends=False), language, timezone)
     return stream.getvalue()

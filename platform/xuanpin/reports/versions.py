@@ -4,7 +4,7 @@ A version is a difference from an earlier one. Beside them a product has a whole
 what most readers want, and the parity of all its versions, from which any one of them can be rebuilt.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from sqlalchemy import Connection, bindparam, insert, select, update
@@ -19,6 +19,7 @@ _STRIDES = (64, 16, 1)
 _OWN = latest.c.product_id == bindparam("id")
 _LATEST = select(latest.c.version, latest.c.compressed_body, latest.c.parity).where(_OWN)
 COPY = select(latest.c.compressed_body).where(_OWN, latest.c.version == bindparam("version"))
+_COPIES = select(latest.c.product_id, latest.c.version, latest.c.compressed_body)
 _EVERY = select(reports.c.version, reports.c.compressed_body).where(reports.c.product_id == bindparam("id"))
 _SOME = _EVERY.where(reports.c.version.in_(bindparam("versions", expanding=True)))
 _INSERT, _INSERT_LATEST, _UPDATE_LATEST = insert(reports), insert(latest), update(latest).where(_OWN)
@@ -47,6 +48,13 @@ def find(connection: Connection, product_id: str, version: int) -> Document | No
         return unpack(packed, built(*earlier) if earlier and not stands_alone(packed) else None)
 
     return built(*numbers) if version in rows else None
+
+
+def find_each(connection: Connection, wanted: Sequence[tuple[str, int]]) -> Iterator[Document | None]:
+    """As `find` gives them, with one query for all that are still the latest."""
+    rows = connection.execute(_COPIES.where(latest.c.product_id.in_([product_id for product_id, _ in wanted])))
+    copies = {(product_id, version): copy for product_id, version, copy in rows if is_sound(copy)}
+    return (unpack(copies[one]) if one in copies else find(connection, *one) for one in wanted)
 
 
 def rebuilt(connection: Connection, product_id: str, version: int) -> bytes:

@@ -4,15 +4,17 @@ from datetime import datetime, timedelta
 from urllib.parse import quote
 
 from openpyxl import load_workbook
+from pydantic import TypeAdapter
 from sqlalchemy import update
 
 from shops import CUP, cli_json, give, note_rows
 from xuanpin.infra.context import AppContext
 from xuanpin.render.json import report_json
-from xuanpin.reports.packing import pack
+from xuanpin.reports.packing import BULK, pack
 from xuanpin.reports.service import get_report, stored_document
 from xuanpin.reports.tables import latest
 from xuanpin.reports.update import current_report
+from xuanpin_contracts.report import Report
 
 LATEST = "/v1/products/CUP-1/reports/latest"
 
@@ -63,6 +65,11 @@ def test_what_another_process_stores_is_served_at_once(client, shop, reported):
 
 def test_the_bulk_that_is_passed_on_unparsed_gives_the_same_bytes(client, shop, reported):
     assert client.get(LATEST).content == report_json(get_report(shop, "CUP-1"), shop.settings.lang)
+
+
+def test_nothing_in_the_bulk_needs_wording():
+    for name in BULK:
+        assert "Remark" not in TypeAdapter(Report.model_fields[name].annotation).json_schema()["$defs"]
 
 
 def test_what_an_earlier_release_stored_gains_the_new_fields(client, shop, reported):

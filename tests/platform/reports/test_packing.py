@@ -11,7 +11,7 @@ from xuanpin.ops.mending import Damage, damaged_reports, mend_report
 from xuanpin.reports import store
 from xuanpin.reports.differences import applied, difference
 from xuanpin.reports.saving import save
-from xuanpin.reports.service import get_report
+from xuanpin.reports.service import get_report, ranking, reports_of
 from xuanpin.reports.tables import latest, reports
 from xuanpin.reports.update import take_snapshot
 from xuanpin.reports.versions import CHAIN, lineage
@@ -106,6 +106,16 @@ def test_a_mended_product_can_lose_another_row(each_database, shop, add_versions
     assert not list(damaged_reports(shop))
     overwrite(shop, 2, b"damaged")
     assert_whole(shop, range(1, 5))
+
+
+def test_a_ranking_gives_the_versions_that_it_names_whatever_became_of_the_latest_copy(shop, add_versions):
+    add_versions([1])
+    rows = ranking(shop)
+    add_versions([2])
+    rows += ranking(shop)
+    assert [report.name for report in reports_of(shop, rows)] == ["Cup 1", "Cup 2"]
+    overwrite(shop, 2, b"damaged", latest)
+    assert [report.name for report in reports_of(shop, rows)] == ["Cup 1", "Cup 2"]
 
 
 def test_a_damaged_parity_is_found(shop, add_versions):
