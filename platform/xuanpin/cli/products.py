@@ -72,9 +72,9 @@ def label(
 def watch(product_id: ProductId, undo: Undo = False) -> None:
     """Have the server poll Xiaohongshu for a product. 让服务持续监测这个商品的小红书。"""
     with terminal() as term:
-        from xuanpin.reports.edits import change_product
+        from xuanpin.evidence.editing import store_change
 
-        change_product(term.ctx, product_id, watched=not undo)
+        store_change(term.ctx, product_id, watched=not undo)
         term.say("cli.unwatched" if undo else "cli.watched", product_id=product_id)
 
 
@@ -82,7 +82,7 @@ def watch(product_id: ProductId, undo: Undo = False) -> None:
 def archive(product_id: ProductId, undo: Undo = False) -> None:
     """Leave a product out of runs and rankings. Nothing is deleted. 归档商品，数据保留。"""
     with terminal() as term:
-        from xuanpin.reports.edits import change_product
+        from xuanpin.evidence.editing import store_change
 
-        change_product(term.ctx, product_id, archived=not undo)
+        store_change(term.ctx, product_id, archived=not undo)
         term.say("cli.unarchived" if undo else "cli.archived", product_id=product_id)

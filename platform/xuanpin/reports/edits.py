@@ -3,75 +3,35 @@
 from collections.abc import Collection, Mapping
 
 from xuanpin.crises.detection import detect
-from xuanpin.evidence import filing, lists
+from xuanpin.evidence import filing
 from xuanpin.evidence.delivery import Owner
+from xuanpin.evidence.editing import store_change
 from xuanpin.evidence.labels import overrule_label
 from xuanpin.evidence.past import Item, history_item
 from xuanpin.evidence.undoing import take_back
 from xuanpin.infra.context import AppContext
-from xuanpin.infra.database import take_turns
-from xuanpin.products import history
-from xuanpin.products import store as products
 from xuanpin.reports import store as reports
 from xuanpin.reports.update import current_report, publish_stop, update_report
 from xuanpin.results import service as results
-from xuanpin_contracts.base import remark
-from xuanpin_contracts.errors import BadInput, Stale
 from xuanpin_contracts.evidence import Label
-from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.report import Report
-from xuanpin_pipelines.files.readers.candidates import candidate_cells, edit_candidate
 
 WHILE_YOU_WAIT = 20
 """The reports that a request makes itself. The worker makes the rest."""
 
 
-def edit_product(
-    ctx: AppContext, product_id: str, cells: Mapping[str, str], shown: Mapping[str, str] | None = None
-) -> Report:
+def edit_product(ctx: AppContext, product_id: str, cells: Mapping[str, str], shown: Mapping[str, str] = {}) -> Report:
     return change_product(ctx, product_id, cells, shown) or current_report(ctx, product_id)
 
 
 def change_product(
-    ctx: AppContext,
-    product_id: str,
-    cells: Mapping[str, str] = {},
-    shown: Mapping[str, str] | None = None,
-    *,
-    watched: bool | None = None,
-    archived: bool | None = None,
+    ctx: AppContext, product_id: str, cells: Mapping[str, str], shown: Mapping[str, str], **flags: bool | None
 ) -> Report | None:
-    """`cells` are typed as in the candidates sheet; a blank one clears its figure. Without any, no report is made.
-
-    `shown` is those cells as the editor saw them. If someone else has changed one of the same cells since, nothing is
-    stored, and the error gives both values.
-    """
+    """Without any cells, no report is made."""
     if cells:
         ctx.terms()  # A mistake in a rate card is told before anything changes.
-    flags: dict[str, object] = {} if watched is None else {"watched": watched}
-    if archived is not None:
-        flags["standing"] = "archived" if archived else "active"
-    with ctx.database.write() as connection:
-        take_turns(connection, "evidence")
-        stored = products.get(connection, product_id, lock=True).sheet
-        edited = edit_candidate(stored, cells)
-        if edited.product_id != product_id:
-            raise BadInput("error.id_is_fixed")
-        _refuse_clashes(stored, edited, shown or {})
-        history.record(connection, "edit", lists.revise(connection, {product_id: dict(edited) | flags}))
+    store_change(ctx, product_id, cells, shown, **flags)
     return current_report(ctx, product_id) if cells else None
-
-
-def _refuse_clashes(stored: Candidate, edited: Candidate, shown: Mapping[str, str]) -> None:
-    now, typed = candidate_cells(stored), candidate_cells(edited)
-    seen = candidate_cells(edit_candidate(stored, shown)) if shown else now
-    if clashes := [
-        remark("history.edit_clash", column=column, stored=now[column] or None, typed=typed[column] or None)
-        for column in now
-        # A form may give a list's items in another order.
-        if now[column] != typed[column] and set(now[column].split("; ")) != set(seen[column].split("; "))
-    ]:
-        raise Stale("error.several", causes=clashes)
 
 
 def correct_label(ctx: AppContext, product_id: str, note_id: str, label: Label) -> Report:

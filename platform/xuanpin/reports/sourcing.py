@@ -5,14 +5,12 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Literal
 
-from xuanpin.evidence import lists
+from xuanpin.evidence.editing import add_products
 from xuanpin.evidence.filing import TYPED
 from xuanpin.evidence.ingest import Delivery, Owner, ingest
 from xuanpin.evidence.snapshot import stored
 from xuanpin.infra.context import AppContext
-from xuanpin.infra.database import take_turns
 from xuanpin.infra.digest import digest
-from xuanpin.products import history
 from xuanpin.products import store as products
 from xuanpin.products.service import get_product, identify
 from xuanpin.reports.edits import edit_product
@@ -52,19 +50,6 @@ def start_product(ctx: AppContext, name: str, cells: Mapping[str, str] | None = 
         edit_candidate(product, cells)  # A mistake is told before anything is stored.
     add_products(ctx, [product])
     return edit_product(ctx, product.product_id, cells) if cells else current_report(ctx, product.product_id)
-
-
-def add_products(ctx: AppContext, named: Sequence[Candidate]) -> None:
-    """Asking for an archived product by name brings it back. Stored figures stay as they are."""
-    with ctx.database.write() as connection:
-        take_turns(connection, "evidence")
-        stored, wanted = products.find_all(connection, [product.product_id for product in named]), {}
-        for product in named:
-            cells = {name: value for name, value in products.given(product).items() if value}
-            if (known := stored.get(product.product_id)) and not known.absent:
-                cells = {name: cells[name] for name in cells.keys() & {"asin", "site"}}
-            wanted[product.product_id] = cells | {"standing": "active"}
-        history.record(connection, "add", lists.revise(connection, wanted))
 
 
 def _named(ctx: AppContext, name: str) -> Candidate:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol, TypeVar
 
 from xuanpin.evidence.delivery import Owner
+from xuanpin.evidence.editing import add_products
 from xuanpin.evidence.filing import give_file
 from xuanpin.evidence.ingest import Ingested, describe
 from xuanpin.evidence.service import Imported, import_paths
@@ -16,7 +17,6 @@ from xuanpin.products.service import identify
 from xuanpin.products.service import product_ids as all_product_ids
 from xuanpin.reports.packing import Document, pack, unpack
 from xuanpin.reports.service import get_report, ranking, reports_of
-from xuanpin.reports.sourcing import add_products
 from xuanpin.reports.supposing import what_if
 from xuanpin.reports.update import current_report, detect_crises, publish_stop, update_report
 from xuanpin.runs.service import check_run_size

@@ -9,13 +9,13 @@ from uuid import uuid4
 from pydantic_core import to_json
 from sqlalchemy import Connection
 
+from xuanpin.evidence.editing import add_products
 from xuanpin.infra import idempotency as requests
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.failures import explain
 from xuanpin.infra.idempotency import claim_key
 from xuanpin.products import store as products
 from xuanpin.products.service import identify
-from xuanpin.reports.sourcing import add_products
 from xuanpin.runs.store import runs
 from xuanpin.runs.store.runs import Failures
 from xuanpin.runs.store.runs import Run as Run

@@ -6,12 +6,13 @@ from starlette.responses import Response
 
 from xuanpin.crises.service import open_crisis
 from xuanpin.evidence.browse import search_notes
+from xuanpin.evidence.editing import store_change
 from xuanpin.products.service import get_product
 from xuanpin.render.html import report_html
 from xuanpin.render.money_sections import comparison
 from xuanpin.render.names import safe_name
 from xuanpin.reports import browse
-from xuanpin.reports.edits import change_product, correct_label, edit_product
+from xuanpin.reports.edits import correct_label, edit_product
 from xuanpin.reports.hazards import Ruling, rule_on_hazard
 from xuanpin.reports.searches import searches_for
 from xuanpin.reports.service import get_report
@@ -118,14 +119,14 @@ def rule(visit: Visit, product_id: str) -> Response:
 @pages.post("/watch/{product_id:path}")
 def watch(visit: Visit, product_id: str) -> Response:
     watched = bool(visit.typed("on"))
-    change_product(visit.ctx, product_id, watched=watched)
+    store_change(visit.ctx, product_id, watched=watched)
     return redirect(product_url(product_id, done="watched" if watched else "unwatched"))
 
 
 @pages.post("/archive/{product_id:path}")
 def archive(visit: Visit, product_id: str) -> Response:
     archived = bool(visit.typed("on"))
-    change_product(visit.ctx, product_id, archived=archived)
+    store_change(visit.ctx, product_id, archived=archived)
     return redirect(product_url(product_id, done=None if archived else "restored"))
 
 

@@ -3,10 +3,10 @@ from selectolax.lexbor import LexborHTMLParser
 from starlette.testclient import TestClient
 
 from shops import cli, cli_json
+from xuanpin.evidence.editing import add_products
 from xuanpin.evidence.snapshot import read_evidence
 from xuanpin.infra.keys import api_key
 from xuanpin.locales.words import catalogue
-from xuanpin.reports.sourcing import add_products
 from xuanpin.server import create_app
 from xuanpin_contracts.product import Candidate
 from xuanpin_pipelines.files.kinds import KINDS, LAYOUTS

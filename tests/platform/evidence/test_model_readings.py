@@ -11,12 +11,13 @@ from fake_sources import HANG, KEYS, Answer
 from live_cases import ASIN, burst, let_time_pass, notices, posts, report_on
 from shops import CUP, cli, cli_json, give, give_rivals, note_rows
 from xuanpin.crises.service import open_crisis, report_crisis
+from xuanpin.evidence.editing import store_change
 from xuanpin.evidence.labels import overrule_label, product_notes
 from xuanpin.evidence.polling import due_polls, poll
 from xuanpin.ops.sources import source_states
 from xuanpin.render.markdown import report_markdown
 from xuanpin.reports import store as reports
-from xuanpin.reports.edits import change_product, edit_product
+from xuanpin.reports.edits import edit_product
 from xuanpin.reports.searches import searches_for
 from xuanpin.reports.update import current_report, detect_crises
 
@@ -79,7 +80,7 @@ def test_a_generic_word_gives_word_of_mouth_but_only_the_brands_notes_raise_a_cr
     report = report_on(shop)
     assert (report.sentiment.scope, report.sentiment.negative_ratio > 0.5) == ("group", True)
     assert (open_crisis(shop, ASIN), report.profit.net_profit_margin) == (None, report.profit.margin_before_reserve)
-    change_product(shop, ASIN, watched=True)
+    store_change(shop, ASIN, watched=True)
     sources.notes[OWN] = posts(OWN, 5) + burst(OWN)
     let_time_pass(shop, minutes=61)
     assert due_polls(shop) == [ASIN]

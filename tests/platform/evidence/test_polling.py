@@ -10,10 +10,11 @@ from live_cases import burst, let_time_pass, posts, row_counts
 from servers import until
 from shops import CUP, MAT, give
 from xuanpin.crises.service import open_crisis
+from xuanpin.evidence.editing import store_change
 from xuanpin.evidence.polling import due_polls, poll
 from xuanpin.evidence.store import notes
 from xuanpin.ops.sources import source_states
-from xuanpin.reports.edits import change_product, edit_product
+from xuanpin.reports.edits import edit_product
 from xuanpin.reports.service import awaiting_reassessment, get_report
 from xuanpin.worker.process import working
 
@@ -25,7 +26,7 @@ def shop(each_database, online, sources):
     sources.notes[WORD] = posts(WORD, 50)
     shop = online(heartbeat_seconds=0.2)
     give(shop, "sheet.csv", [CUP, MAT])
-    change_product(shop, "CUP-1", watched=True)
+    store_change(shop, "CUP-1", watched=True)
     return shop
 
 

@@ -12,12 +12,13 @@ from shops import CUP, MAT, cli, cli_json, evidence_of, give, note_rows, rivals
 from xuanpin.crises.service import open_crisis
 from xuanpin.evidence.browse import list_files
 from xuanpin.evidence.delivery import Owner
+from xuanpin.evidence.editing import store_change
 from xuanpin.evidence.filing import give_file
 from xuanpin.evidence.past import read_history
 from xuanpin.infra.actor import acting_as
 from xuanpin.infra.context import AppContext
 from xuanpin.products.service import get_product, product_ids
-from xuanpin.reports.edits import change_product, correct_label, edit_product, move_file, remove_file, undo
+from xuanpin.reports.edits import correct_label, edit_product, move_file, remove_file, undo
 from xuanpin.reports.service import get_report
 from xuanpin.reports.update import current_report
 from xuanpin_contracts.errors import BadInput
@@ -205,7 +206,7 @@ CHANGES = {
     "label": lambda shop, product, n, cells: correct_label(
         shop, product, NOTES[n]["id"], ["negative", "neutral"][n % 2]
     ),
-    "archive": lambda shop, product, n, cells: change_product(shop, product, archived=bool(n % 2)),
+    "archive": lambda shop, product, n, cells: store_change(shop, product, archived=bool(n % 2)),
     "assign": lambda shop, product, n, cells: give_file(shop, some_file(shop, n), Owner(product), as_well=True),
     "move": lambda shop, product, n, cells: move_file(shop, some_file(shop, n), Owner(product=product)),
     "remove": lambda shop, product, n, cells: remove_file(shop, some_file(shop, n)),

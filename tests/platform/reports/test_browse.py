@@ -1,8 +1,8 @@
 import pytest
 
 from shops import CUP, MAT, give
+from xuanpin.evidence.editing import store_change
 from xuanpin.reports.browse import RankingSearch, search_ranking
-from xuanpin.reports.edits import change_product
 from xuanpin.reports.service import ranking
 from xuanpin.reports.update import update_report
 
@@ -23,5 +23,5 @@ def test_a_search_follows_each_change_to_the_shop(each_database, shop):
     assert (found("felt"), found("cork")) == ([(2, "MAT-1", True)], [])
     update_report(shop, "MAT-1")
     assert (found("felt"), found("cork")) == ([], [(2, "MAT-1", False)])
-    change_product(shop, "CUP-1", archived=True)
+    store_change(shop, "CUP-1", archived=True)
     assert found() == [(1, "MAT-1", False)]

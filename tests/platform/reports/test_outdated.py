@@ -9,6 +9,7 @@ import pytest
 
 from sales_cases import order_row, sell
 from shops import CUP, MAT, cli_json, evidence_of, give, give_rivals, note_rows
+from xuanpin.evidence.editing import store_change
 from xuanpin.evidence.past import read_history
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
@@ -16,7 +17,7 @@ from xuanpin.infra.workers import beat
 from xuanpin.products import store as products
 from xuanpin.products.terms import copy_terms
 from xuanpin.reports import update
-from xuanpin.reports.edits import change_product, edit_product, remove_file, undo
+from xuanpin.reports.edits import edit_product, remove_file, undo
 from xuanpin.reports.results import read_results
 from xuanpin.reports.service import get_report
 from xuanpin.reports.sourcing import start_product
@@ -59,9 +60,9 @@ def test_a_sku_that_was_mapped_to_a_product_since_taken_back_is_nobodys(each_dat
 def test_what_the_shop_learns_reaches_a_product_that_was_archived_meanwhile(shop):
     give(shop, "sheet.csv", [CUP, MAT])
     before = current_report(shop, "MAT-1")
-    change_product(shop, "MAT-1", archived=True)
+    store_change(shop, "MAT-1", archived=True)
     sell(shop, "CUP-1")
-    change_product(shop, "MAT-1", archived=False)
+    store_change(shop, "MAT-1", archived=False)
     assert current_report(shop, "MAT-1").profit != before.profit
 
 

@@ -3,10 +3,11 @@ import pytest
 from shops import cli, cli_json, give
 from xuanpin.evidence.browse import list_files
 from xuanpin.evidence.delivery import Owner
+from xuanpin.evidence.editing import store_change
 from xuanpin.products.commissions import read_commissions, set_commission
 from xuanpin.products.service import get_product, product_ids
 from xuanpin.render.html import report_html
-from xuanpin.reports.edits import change_product, edit_product, move_file
+from xuanpin.reports.edits import edit_product, move_file
 from xuanpin.reports.searches import searches_for
 from xuanpin.reports.sourcing import Rival, quotes_of, remove_quote, set_quote, set_rivals, start_product, typed_rivals
 from xuanpin.reports.supposing import try_figures
@@ -48,7 +49,7 @@ def test_each_market_has_its_links_in_its_own_words_where_they_are_given(shop, m
 
 def test_a_name_given_again_is_the_same_product_with_its_figures(shop):
     give(shop, "sheet.csv", [{"sku": "CUP-1", "name": "Steel Cup", "cost": 10}])
-    change_product(shop, "CUP-1", archived=True)
+    store_change(shop, "CUP-1", archived=True)
     assert start_product(shop, " steel  cup ").cost.amount == 10
     assert product_ids(shop) == ["CUP-1"]
 

@@ -7,7 +7,8 @@ import pytest
 
 from shops import CUP, MAT, cli, give, give_rivals, note_rows
 from xuanpin.crises.service import report_crisis
-from xuanpin.reports.edits import change_product, edit_product
+from xuanpin.evidence.editing import store_change
+from xuanpin.reports.edits import edit_product
 from xuanpin.reports.service import get_report, ranking
 from xuanpin.reports.supposing import what_if
 from xuanpin.reports.update import current_report
@@ -123,6 +124,6 @@ def test_archived_products_and_excluded_brands_leave_the_ranking(shop):
     ]
     for product_id in ["CUP-1", "MAT-1", *give(shop, "export.csv", listings).products]:
         current_report(shop, product_id)
-    change_product(shop, "MAT-1", archived=True)
+    store_change(shop, "MAT-1", archived=True)
     shop.settings = shop.settings.model_copy(update={"excluded_brands": ("big name",)})
     assert [row.product_id for row in ranking(shop)] == ["CUP-1", "B0AAAAAAA1"]
