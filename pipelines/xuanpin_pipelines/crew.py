@@ -29,6 +29,7 @@ from crewai import Crew, Process, Task
 from crewai import task as _crewai_task
 from crewai.agents.agent_builder.base_agent import BaseAgent
 from crewai.events import crewai_event_bus
+from crewai.types.usage_metrics import UsageMetrics
 from crewai.utilities import file_store
 from pydantic import BaseModel, Field, PrivateAttr
 
@@ -108,6 +109,10 @@ class _Backbone(Crew):
     # A stock crew rewrites one SQLite replay log at each kickoff, under a file lock, and has no switch for it.
     _task_output_handler: Any = PrivateAttr(default_factory=_NoReplayLog)
 
+    def calculate_usage_metrics(self) -> UsageMetrics:
+        """No stage calls a model, so there are no tokens to add up."""
+        return UsageMetrics()
+
 
 def _task(stage: str, goal: str, gives: type[Contract], *needs: Task) -> Task:
     # Descriptions are constant and kickoff has no inputs, so braces in a title never meet a placeholder.
@@ -146,7 +151,7 @@ def run_crew(stages: Stages, deadline: Deadline, observe: Observer = nullcontext
     tasks: dict[str | None, Task] = {}
     for task, agent in zip(_PATTERN.tasks, agents, strict=True):
         needs = [tasks[earlier.name] for earlier in cast(list[Task], task.context)]
-        tasks[task.name] = task.model_copy(update={"agent": agent, "context": needs})
+        tasks[task.name] = task.model_copy(update={"agent": agent, "context": needs, "processed_by_agents": set()})
     try:
         _PATTERN.model_copy(update={"agents": agents, "tasks": list(tasks.values())}).kickoff()
     finally:

@@ -15,7 +15,7 @@ from xuanpin_contracts.money import Money
 from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.report import VerdictPolicy
 from xuanpin_contracts.sentiment import SentimentPolicy
-from xuanpin_pipelines.crew import run_crew
+from xuanpin_pipelines.crew import _PATTERN, run_crew
 from xuanpin_pipelines.profit.terms import load_terms
 from xuanpin_pipelines.runner import run_each, run_within
 from xuanpin_pipelines.stages import Evidence, Stages
@@ -67,6 +67,17 @@ def test_200_products_on_8_threads_never_get_each_others_data(stages_for):
     reports = {number: future.result() for number, future in run_each(range(200), work, 8)}
     seen = {n: (r.product_id, r.listing.review_count, r.name, r.profit.price.amount) for n, r in reports.items()}
     assert seen == {n: (f"B0{n:08}", n, f"Product {n}", Decimal(300 + n)) for n in range(200)}
+
+
+def test_a_run_leaves_nothing_in_the_pattern_that_every_crew_is_copied_from(stages_for):
+    def state():
+        parts = (_PATTERN, *_PATTERN.tasks, *_PATTERN.agents)
+        return [repr((vars(part), part.__pydantic_private__)) for part in parts]
+
+    before = state()
+    run_crew(stages_for(1), Deadline(60))
+    assert state() == before
+    assert not any(task.output or task.processed_by_agents for task in _PATTERN.tasks)
 
 
 def test_a_title_is_never_read_as_a_placeholder_or_an_answer(stages_for):

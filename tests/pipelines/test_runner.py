@@ -1,4 +1,5 @@
 import threading
+from contextvars import ContextVar
 
 import pytest
 
@@ -18,6 +19,28 @@ def test_a_deadline_frees_the_caller_and_stops_the_work_at_its_next_wait():
     with pytest.raises(OutOfTime):
         run_within(0.05, work)
     assert stopped.wait(10)
+
+
+def test_a_thread_that_hangs_past_its_deadline_is_given_no_more_work():
+    release = threading.Event()
+    with pytest.raises(OutOfTime):
+        run_within(0.01, lambda _: release.wait())
+    assert [run_within(30, lambda _: "done") for _ in range(50)] == ["done"] * 50
+    release.set()
+
+
+def test_a_thread_that_is_used_again_has_the_context_of_its_caller_alone():
+    product, threads = ContextVar("product"), []
+
+    def work(_):
+        threads.append(threading.current_thread())
+        seen = product.get()
+        product.set("an earlier one")
+        return seen
+
+    product.set("the caller's")
+    assert {run_within(30, work) for _ in range(200)} == {"the caller's"}
+    assert len(set(threads)) < len(threads)
 
 
 def test_a_failure_keeps_its_type():

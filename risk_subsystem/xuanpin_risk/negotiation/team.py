@@ -17,6 +17,9 @@ from xuanpin_risk.negotiation.agents import EvidenceAuditor, Negotiator, ProfitC
 from xuanpin_risk.negotiation.messages import Proposal, Speech
 from xuanpin_risk.negotiation.outcome import conclude
 
+_OPENING = StructuredMessage[Case]
+"""Held here, or the class would be collected and built again for a later case."""
+
 
 def negotiate(
     message: Message, calculator: Calculator, policy: CrisisPolicy, model: ChatModel | None = None
@@ -44,9 +47,9 @@ async def _converse(case: Case, agents: Sequence[Negotiator], rounds: int) -> li
         list(agents),
         termination_condition=FunctionalTermination(ended) | StopMessageTermination(),
         max_turns=rounds * len(agents) + 1,
-        custom_message_types=[StructuredMessage[Case], *(agent.speaks for agent in agents)],
+        custom_message_types=[_OPENING, *(agent.speaks for agent in agents)],
     )
-    result = await team.run(task=StructuredMessage[Case](source="backbone", content=case))
+    result = await team.run(task=_OPENING(source="backbone", content=case))
     return _speeches(result.messages)
 
 
