@@ -35,7 +35,7 @@ class AppContext:
         migrate(self.database)
         self._terms: tuple[object, Terms] | None = None
         self._rates: tuple[float, Attempt | None] | None = None
-        self._rates_lock = threading.Lock()
+        self._terms_lock, self._rates_lock = threading.Lock(), threading.Lock()
         self.outbound = Outbound(settings, self.database)
 
     @classmethod
@@ -48,14 +48,13 @@ class AppContext:
 
     def terms(self) -> Terms:
         """Rate cards, exchange rates and gates, read again whenever the user has edited one or rates are fetched."""
-        home, edited = self.settings.home, self.edited_files()
-        fetched = last.kept if (last := self.last_rates_fetch()) else ""
-        known = self._terms
-        if not known or known[0] != (edited, fetched):
-            terms = load_terms(home)
-            terms = terms.with_rates(ExchangeRates.model_validate_json(fetched)) if fetched else terms
-            self._terms = known = (edited, fetched), terms
-        return known[1]
+        edited, fetched = self.edited_files(), last.kept if (last := self.last_rates_fetch()) else ""
+        with self._terms_lock:  # Or each thread of a run would read them, and build its own searches for goods.
+            if not self._terms or self._terms[0] != (edited, fetched):
+                terms = load_terms(self.settings.home)
+                terms = terms.with_rates(ExchangeRates.model_validate_json(fetched)) if fetched else terms
+                self._terms = (edited, fetched), terms
+            return self._terms[1]
 
     def terms_despite_mistakes(self) -> Terms:
         """For a stop, which must not wait for a card to be corrected: the last that could be read, or the bundled."""

@@ -24,13 +24,23 @@ from xuanpin.runs.catching_up import CatchUp
 from xuanpin.worker.jobs import Stopping, Work
 from xuanpin.worker.upkeep import chores, queue_deliveries, queue_reassessments
 from xuanpin_contracts.errors import StoreFailed
+from xuanpin_pipelines.sentiment.labelling import classifier_version
 
 log = logging.getLogger(__name__)
 
 LONGEST_RETRY_SECONDS = 300
 TRIES_BEFORE_ALERT = 3
 _SUBJECTS = {"settle": "product_id", "poll": "product_id", "report": "run_id", "tick": "schedule", "deliver": "channel"}
-_FRAMEWORKS = ("xuanpin_pipelines.crew", "xuanpin_risk.negotiation.team", "xuanpin_risk.intake.sentences")
+_POLL_SECONDS = {"crises": 0.25, "reports": 0.5}
+"""How soon a job from another process is seen. Each look costs a few milliseconds, even at rest."""
+_FRAMEWORKS = (
+    "xuanpin_pipelines.crew",
+    "httpcore",
+    "xuanpin_pipelines.connectors.http",
+    "xuanpin_pipelines.files.kinds",
+    "xuanpin_risk.negotiation.team",
+    "xuanpin_risk.intake.sentences",
+)
 
 
 @contextmanager
@@ -55,7 +65,7 @@ def _register_queues(ctx: AppContext) -> None:
                 queue,
                 worker_concurrency=threads,
                 partition_concurrency=1 if queue in queues.ONE_AT_A_TIME else None,
-                polling_interval_sec=0.25 if queue == "crises" else 1,
+                polling_interval_sec=_POLL_SECONDS.get(queue, 1),
                 on_conflict="always_update",
             )
 
@@ -130,6 +140,7 @@ class _Worker:
         """The frameworks take seconds to import: neither the server's start nor the first crisis should pay that."""
         try:
             _import_frameworks()
+            classifier_version(self.ctx.settings)  # It reads the weights, and every thread of a run would at once.
             log.info("worker ready")
         finally:
             self.warm.set()
