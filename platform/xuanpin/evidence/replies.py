@@ -6,7 +6,7 @@ They are stored as `ingest` would, but need none of its staging, labels, sheets 
 from collections.abc import Sequence
 
 from xuanpin.evidence.delivery import Delivery
-from xuanpin.evidence.store import files, reach, records
+from xuanpin.evidence.store import files, records
 from xuanpin.infra.context import AppContext
 from xuanpin.infra.database import take_turns
 from xuanpin.products import store as products
@@ -26,7 +26,7 @@ def keep_reply(ctx: AppContext, kind: EvidenceKind, given: Sequence[Record], del
         ids = records.add(connection, rows).values()
         records.hold(connection, import_id, ids)
         records.tag(connection, kind, ((tag, id_) for tag in found_by for id_ in ids))
-        take_turns(connection, "evidence")
+        take_turns(connection, "evidence", shared=True)  # Replies wait for edits and imports, but not for each other.
         earlier = set(files.live_imports(connection, file_id)) - {import_id}
         # It may have been moved since it first came.
         owner = files.owner_tags(connection, file_id) if earlier else delivery.owner.tags()
@@ -35,4 +35,4 @@ def keep_reply(ctx: AppContext, kind: EvidenceKind, given: Sequence[Record], del
         for replaced in earlier if delivery.supersedes else ():
             while records.discard_some(connection, replaced):
                 pass
-        products.mark_outdated(connection, reach.of_tags(connection, {*found_by, *owner}), urgent=False)
+        products.mark_tagged_outdated(connection, {*found_by, *owner})

@@ -34,7 +34,7 @@ def read_evidence(
     read_anew: Mapping[int, LabelledNote] | None = None,
 ) -> Evidence:
     """Evidence later than `until` is left out."""
-    rows = records.of_product(connection, product_id, "listings", "trends", "regions", "offers", "quotes")
+    rows = records.of_product(connection, product_id)
 
     def load(kind: EvidenceKind, model: type[R]) -> list[Sourced[R]]:
         return [item for item in _parsed(rows, kind, model) if not until or item.observed_at <= until]
@@ -60,7 +60,7 @@ def has_own(found: Sequence[LabelledNote]) -> bool:
 
 
 def stored(connection: Connection, product_id: str, kind: EvidenceKind, model: type[R]) -> list[Sourced[R]]:
-    return _parsed(records.of_product(connection, product_id, kind), kind, model)
+    return _parsed(records.of_product(connection, product_id), kind, model)
 
 
 def _parsed(rows: Sequence[records.Stored], kind: EvidenceKind, model: type[R]) -> list[Sourced[R]]:

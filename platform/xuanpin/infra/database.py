@@ -34,8 +34,9 @@ if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql
 
 _NEWS, _LAST_USED = "news", "last used"
-_TRUSTED_SECONDS = 0.25
+_TRUSTED_SECONDS = 5
 _TAKE_TURN = select(func.pg_advisory_xact_lock(bindparam("turn", type_=BigInteger)))
+_SHARE_TURN = select(func.pg_advisory_xact_lock_shared(bindparam("turn", type_=BigInteger)))
 _READ_ONLY_TRANSACTION = "25006"
 _SQLITE_FAILURES = {
     sqlite3.SQLITE_FULL: "full",
@@ -68,13 +69,16 @@ def _note_use(_: object, entry: ConnectionPoolEntry) -> None:
     entry.info[_LAST_USED] = time.monotonic()
 
 
-def _ping_if_idle(connection: Any, entry: ConnectionPoolEntry, _: object) -> None:
+def _check_alive(connection: Any, entry: ConnectionPoolEntry, _: object) -> None:
     """The server may have restarted meanwhile. SQLAlchemy's own ping would double the round trips of a busy worker."""
-    if time.monotonic() - entry.info.get(_LAST_USED, float("inf")) > _TRUSTED_SECONDS:
-        try:
+    try:
+        if time.monotonic() - entry.info.get(_LAST_USED, float("inf")) > _TRUSTED_SECONDS:
             connection.execute(";", prepare=False)
-        except connection.Error as error:
-            raise InvalidatePoolError from error
+        else:  # Without waiting: a server that has hung up has left its last words, and then the end of the stream.
+            connection.pgconn.consume_input()
+            connection.pgconn.consume_input()
+    except connection.Error as error:
+        raise InvalidatePoolError from error
 
 
 @event.listens_for(Engine, "handle_error")
@@ -113,14 +117,14 @@ class Database:
             self.url = self.url.set(drivername="postgresql+psycopg")
             self.engine = create_engine(
                 self.url,
-                connect_args={"connect_timeout": 10},
+                connect_args={"connect_timeout": 10, "prepare_threshold": 1},
                 pool_size=10,
                 pool_use_lifo=True,
                 hide_parameters=True,
             )
             event.listen(self.engine, "connect", _tune_postgresql, insert=True)
             event.listen(self.engine, "checkin", _note_use)
-            event.listen(self.engine, "checkout", _ping_if_idle)
+            event.listen(self.engine, "checkout", _check_alive)
         self.news = threading.Event()
         """Set after a transaction that called `announce`, for this process's worker."""
         # SQLite's own wait is a sleep with back-off, in which one thread can starve.
@@ -136,6 +140,13 @@ class Database:
             if failure := self._failure(error):
                 raise failure from error
             raise
+
+    @contextmanager
+    def frozen(self) -> Iterator[Connection]:
+        """Sees the database as it was at one moment, and keeps no writer waiting."""
+        with self.read() as connection, connection.begin():
+            connection.exec_driver_sql("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
+            yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
@@ -167,7 +178,7 @@ class Database:
 
 def upsert(connection: Connection, table: Table) -> "sqlite.Insert | postgresql.Insert":
     """An insert that takes `on_conflict_do_nothing` or `on_conflict_do_update`."""
-    return _insert(connection.dialect.name, table)
+    return upsert_in(connection.dialect.name, table)
 
 
 def unless_there(connection: Connection, table: Table) -> Insert:
@@ -182,14 +193,14 @@ def put(connection: Connection, table: Table, row: dict[str, object]) -> None:
 
 @cache
 def _putting(dialect: str, table: Table, *columns: str) -> Insert:
-    insert = _insert(dialect, table)
+    insert = upsert_in(dialect, table)
     given = {name: insert.excluded[name] for name in columns if not table.c[name].primary_key}
     if not given:
         return insert.on_conflict_do_nothing()
     return insert.on_conflict_do_update(index_elements=table.primary_key, set_=given)
 
 
-def _insert(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":
+def upsert_in(dialect: str, table: Table) -> "sqlite.Insert | postgresql.Insert":
     if dialect == "sqlite":
         return sqlite.insert(table)
     from sqlalchemy.dialects import postgresql  # Slow to import, and most shops have no use for it.
@@ -202,7 +213,7 @@ def announce(connection: Connection) -> None:
     connection.info[_NEWS] = True
 
 
-def take_turns(connection: Connection, name: str) -> None:
-    """Waits for other transactions that took the same name. SQLite has one writer in any case."""
+def take_turns(connection: Connection, name: str, *, shared: bool = False) -> None:
+    """Waits for other transactions that took the same name, unless both share it. SQLite has one writer in any case."""
     if connection.dialect.name == "postgresql":
-        connection.execute(_TAKE_TURN, {"turn": zlib.crc32(name.encode())})
+        connection.execute(_SHARE_TURN if shared else _TAKE_TURN, {"turn": zlib.crc32(name.encode())})

@@ -1,6 +1,7 @@
 """The process's outbound client, and its ledger: what was spent, and how each service last answered."""
 
 import logging
+import math
 import threading
 import time
 from collections import deque
@@ -25,6 +26,8 @@ log = logging.getLogger(__name__)
 
 KEEPA, AMAZON, SERPAPI, TIKHUB, RATES, MODEL = "Keepa", "Amazon", "SerpApi", "TikHub", "ExchangeRate-API", "model"
 PAGE_QUEUE_SECONDS = 20
+SAME_SUCCESS_SECONDS = 1
+"""A success so soon after another is no news."""
 
 
 class Outbound:
@@ -34,6 +37,7 @@ class Outbound:
         self._http: Http | None = None
         self._questions: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
         self._pages: deque[float] = deque()
+        self._succeeded_at: dict[str, float] = {}
 
     @property
     def http(self) -> "Http":
@@ -75,6 +79,11 @@ class Outbound:
     def answered(self, source: str, error: Remark | None) -> None:
         if error:
             log.warning("call failed", extra={"source": source, "cause": error})
+            self._succeeded_at.pop(source, None)
+        elif time.monotonic() - self._succeeded_at.get(source, -math.inf) < SAME_SUCCESS_SECONDS:
+            return
+        else:
+            self._succeeded_at[source] = time.monotonic()
         with self._database.write_singly() as connection:
             spending.note_answer(connection, source, error)
 

@@ -59,7 +59,7 @@ def _write(ctx: AppContext, stream: IO[bytes]) -> Manifest:
     files, left_out = _own_files(ctx.settings.home), list[str]()
     if FILE_NAME in files:
         files[FILE_NAME], left_out = without_keys(files[FILE_NAME])
-    with ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive, snapshot.frozen(ctx.database) as connection:
+    with ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive, ctx.database.frozen() as connection:
         created_at = datetime.now(UTC)
         tables = {table.name: _write_table(archive, connection, table) for table in snapshot.data_tables(connection)}
         for name, content in files.items():

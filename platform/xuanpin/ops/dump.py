@@ -5,7 +5,6 @@ Tables are read from the database itself, so that a snapshot of an older schema 
 
 import base64
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from datetime import date, datetime
 from typing import Any
 
@@ -27,14 +26,6 @@ _FROM_JSON: dict[type, Callable[[str], object]] = {
     DateTime: datetime.fromisoformat,
     Date: date.fromisoformat,
 }
-
-
-@contextmanager
-def frozen(database: Database) -> Iterator[Connection]:
-    """Sees the database as it was at one moment, and keeps no writer waiting."""
-    with database.read() as connection:
-        connection.exec_driver_sql("BEGIN" if database.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ")
-        yield connection
 
 
 def data_tables(connection: Connection) -> list[Table]:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from sqlalchemy import Connection, LargeBinary, cast, delete, func, select, update
 
 from xuanpin.infra.context import AppContext
-from xuanpin.ops.dump import frozen
 from xuanpin.products import store as products
 from xuanpin.reports import store, versions
 from xuanpin.reports.packing import UNREADABLE, Document, is_sound, parity_of, unpack
@@ -35,7 +34,7 @@ def damaged_reports(ctx: AppContext) -> Iterator[Damage]:
         .outerjoin(latest, last)
         .order_by(reports.c.product_id, reports.c.version)
     )
-    with frozen(ctx.database) as connection:
+    with ctx.database.frozen() as connection:
         found = connection.execute(every.execution_options(yield_per=200))
         for product_id, own in groupby(found, lambda row: row.product_id):
             rows = list(own)

@@ -60,6 +60,9 @@ _BY_ID_LOCKED = _BY_ID.with_for_update(key_share=True)
 _THIS = update(products).where(products.c.id == bindparam("product"))
 _MARK_OUTDATED = update(products).values(revision=products.c.revision + 1, outdated=True)
 _MARK_THESE_OUTDATED = _MARK_OUTDATED.where(products.c.id.in_(bindparam("ids", expanding=True)))
+_TAGGED = select(product_tags.c.product_id).where(product_tags.c.tag.in_(bindparam("tags", expanding=True)))
+_IN_ORDER = EVERY.where(products.c.id.in_(_TAGGED)).order_by(products.c.id).with_for_update(key_share=True)
+_MARK_TAGGED_OUTDATED = _MARK_OUTDATED.where(products.c.id.in_(_IN_ORDER.correlate(None)))
 _UNTAG = delete(product_tags).where(product_tags.c.product_id == bindparam("product"))
 _WITH_WORDS = select(products).where(products.c.suggested_words.is_not(None))
 _IN_CRISIS = select(products.c.id).where(products.c.in_crisis)
@@ -216,19 +219,23 @@ def set_flags(connection: Connection, product_id: str, **flags: bool) -> None:
     connection.execute(update(products).where(products.c.id == product_id).values(flags))
 
 
-def mark_outdated(connection: Connection, product_ids: Collection[str] | Select[str], *, urgent: bool = True) -> None:
+def mark_outdated(connection: Connection, product_ids: Collection[str] | Select[str]) -> None:
     """Call it in the transaction that stores a fact about them.
 
     Whoever changes more than one product takes the turn "evidence" first, or two could wait for each other's rows.
-    An `urgent` fact may bear on a crisis, so the worker looks at once.
+    The fact may bear on a crisis, so the worker looks at once.
     """
     if isinstance(product_ids, Select):
         connection.execute(_MARK_OUTDATED.where(products.c.id.in_(product_ids)))
     else:
         for some in batches(sorted(product_ids)):
             connection.execute(_MARK_THESE_OUTDATED, {"ids": some})
-    if urgent:
-        announce(connection)
+    announce(connection)
+
+
+def mark_tagged_outdated(connection: Connection, its_tags: Collection[str]) -> None:
+    """For a fact that cannot bear on a crisis. Rows are locked in order, so the turn "evidence" may be shared."""
+    connection.execute(_MARK_TAGGED_OUTDATED, {"tags": list(its_tags)})
 
 
 def mark_current(connection: Connection, revisions: Mapping[str, int]) -> None:

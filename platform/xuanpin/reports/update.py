@@ -129,8 +129,7 @@ def take_snapshot(
     read_anew: Mapping[int, LabelledNote] | None = None,
 ) -> Snapshot:
     terms = terms or ctx.terms()
-    with ctx.database.read() as connection:
-        # The revision is read first, so a fact that lands between these reads leaves the report outdated.
+    with ctx.database.frozen() as connection:
         product = products.get(connection, product_id)
         crisis = crises.find_open(connection, product_id) if product.in_crisis else None
         evidence = read_evidence(connection, product_id, until, read_anew)

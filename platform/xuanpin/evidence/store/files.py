@@ -3,13 +3,14 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from typing import Literal
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, Insert, bindparam, delete, exists, insert, select, update
 
 from xuanpin.evidence.tables import LIVE, file_tags, files, imports
-from xuanpin.infra.database import upsert
+from xuanpin.infra.database import upsert_in
 from xuanpin.products.history import Change
 from xuanpin_contracts.errors import NotFound
 from xuanpin_contracts.evidence import EvidenceKind, Problem, Reading
@@ -104,11 +105,15 @@ def begin(
 
 def name_file(connection: Connection, *, key: str, name: str, automatic: bool) -> int:
     """Its id, whether it is new or not. Others who bring it wait until this transaction ends."""
-    named = upsert(connection, files).on_conflict_do_update(index_elements=["key"], set_={"name": name})
-    file_id: int = connection.execute(
-        named.returning(files.c.id), {"key": key, "name": name, "automatic": automatic}
-    ).scalar_one()
+    values = {"key": key, "name": name, "automatic": automatic}
+    file_id: int = connection.execute(_naming(connection.dialect.name), values).scalar_one()
     return file_id
+
+
+@cache
+def _naming(dialect: str) -> Insert:
+    new = upsert_in(dialect, files)
+    return new.on_conflict_do_update(index_elements=["key"], set_={"name": new.excluded.name}).returning(files.c.id)
 
 
 def add_import(

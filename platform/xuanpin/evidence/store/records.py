@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import cache
 from typing import Any
 
 from sqlalchemy import (
@@ -114,7 +113,6 @@ _STORED = select(records.c.body, origin_of(records.c.id).label("origin"), record
 )
 
 
-@cache
 def _of_product(*kinds: EvidenceKind) -> Select[str, str, datetime, str, EvidenceKind]:
     found = reached(kinds, product_tags.c.product_id == bindparam("product_id")).subquery()
     # "product" sorts after "group", so a record that reaches a product both ways is its own.
@@ -123,9 +121,13 @@ def _of_product(*kinds: EvidenceKind) -> Select[str, str, datetime, str, Evidenc
     return query.join_from(serving, records, records.c.id == serving.c.record_id)
 
 
-def of_product(connection: Connection, product_id: str, *kinds: EvidenceKind) -> Sequence[Stored]:
-    """Its own records and those of its kind, oldest first."""
-    return connection.execute(_of_product(*kinds), {"product_id": product_id}).all()
+# One statement for all: PostgreSQL would plan that for a single kind anew each time, which costs more than the rows.
+_OF_PRODUCT = _of_product("listings", "trends", "regions", "offers", "quotes")
+
+
+def of_product(connection: Connection, product_id: str) -> Sequence[Stored]:
+    """Its own records and those of its kind, oldest first. Notes and statements are read apart."""
+    return connection.execute(_OF_PRODUCT, {"product_id": product_id}).all()
 
 
 def of_kind(connection: Connection, kind: EvidenceKind) -> Sequence[Row[str, str, datetime]]:
