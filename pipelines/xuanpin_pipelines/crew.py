@@ -51,7 +51,7 @@ for _event in ("TaskStartedEvent", "TaskCompletedEvent"):
     setattr(_crewai_task, _event, dict)
 
 # Without its optional cache, CrewAI's store of attachments answers None to everything, yet starts an event loop for
-# each answer, eleven times a crew. That takes a tenth of a product's CPU.
+# each answer, several times a crew.
 if file_store._file_store is None:
     file_store._run_sync = lambda coro: coro.close()  # type: ignore[assignment, return-value]
 
@@ -112,6 +112,9 @@ class _Backbone(Crew):
     def calculate_usage_metrics(self) -> UsageMetrics:
         """No stage calls a model, so there are no tokens to add up."""
         return UsageMetrics()
+
+    def _prepare_tools(self, agent: Any, task: Any, tools: Any) -> list[Any]:
+        return []
 
 
 def _task(stage: str, goal: str, gives: type[Contract], *needs: Task) -> Task:

@@ -1,7 +1,6 @@
 """What an order earns when things go wrong, and which of them changes the verdict soonest."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from decimal import Decimal
 from typing import Literal
 
@@ -16,27 +15,26 @@ Setback = Literal["price", "ads", "weight", "returns", "currency"]
 
 
 def _lower_price(order: Order, change: Decimal) -> Order:
-    return replace(order, price=order.price * (1 - change))
+    return order._replace(price=order.price * (1 - change))
 
 
 def _dearer_ads(order: Order, change: Decimal) -> Order:
-    return replace(order, ad_rate=order.ad_rate.times(1 + change))
+    return order._replace(ad_rate=order.ad_rate.times(1 + change))
 
 
 def _heavier_parcel(order: Order, change: Decimal) -> Order:
     grams = None if order.grams is None else order.grams * (1 + change)
-    return replace(order, grams=grams, flat_freight=order.flat_freight.times(1 + change))
+    return order._replace(grams=grams, flat_freight=order.flat_freight.times(1 + change))
 
 
 def _more_returns(order: Order, change: Decimal) -> Order:
-    return replace(order, lost_order_rate=order.lost_order_rate.times(1 + change))
+    return order._replace(lost_order_rate=order.lost_order_rate.times(1 + change))
 
 
 def _weaker_currency(order: Order, change: Decimal) -> Order:
     """What is paid in yuan or dollars takes more of the local money."""
     dearer = 1 / (1 - change)
-    return replace(
-        order,
+    return order._replace(
         goods=order.goods.times(dearer),
         handling=order.handling.times(dearer),
         flat_freight=order.flat_freight.times(dearer),

@@ -1,9 +1,7 @@
 """The one profit formula: from an order's price down to what the seller keeps."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from decimal import ROUND_FLOOR, ROUND_HALF_UP, Decimal
-from functools import cached_property
 from typing import NamedTuple
 
 from xuanpin_contracts.profit import Basis
@@ -28,8 +26,7 @@ class Line(NamedTuple):
     basis: Basis
 
 
-@dataclass(frozen=True)
-class Order:
+class Order(NamedTuple):
     """One unit sold on one card. Amounts are in the card's currency.
 
     `flat_freight` is charged when it is the seller's own figure, or else when the tariff or the weight is unknown.
@@ -50,14 +47,14 @@ class Order:
     withdrawal_rate: Figure
     reserve_share: Decimal
 
-    @cached_property
+    @property
     def freight(self) -> Figure:
         tariff = self.card.freight
         if tariff is None or self.grams is None or self.flat_freight.basis != "assumed":
             return self.flat_freight
         return Figure(tariff.charge(self.grams), tariff.basis or self.card.basis)
 
-    @cached_property
+    @property
     def buyer_freight(self) -> Decimal:
         return self.card.buyer_freight.charge(self.grams or ZERO) if self.card.buyer_freight else ZERO
 

@@ -1,7 +1,6 @@
 """The profit stage: one product priced on every card, and the market in which it does best."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any, get_args
@@ -155,7 +154,7 @@ def price_proposal(
     if plan is None:
         return None
     price = round_to(plan.order.price * (1 - exact(discount)), plan.order.card.unit)
-    return price_plan(plan._replace(order=replace(plan.order, price=price)), inputs) if price > 0 else None
+    return price_plan(plan._replace(order=plan.order._replace(price=price)), inputs) if price > 0 else None
 
 
 def _reserve(sentiment: Sentiment | None, adjustment: Adjustment | None, policy: ProfitPolicy) -> Decimal:
