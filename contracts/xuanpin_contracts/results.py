@@ -65,7 +65,7 @@ class Sales:
     shops: Mapping[str, ShopBook] = field(default_factory=dict)
     accounts: Sequence[Account] = ()
     forecasts: Sequence[Forecast] = ()
-    """Those made before their shop's newest order, oldest first."""
+    """One for each time that it was ordered, oldest first."""
     counted_on: Mapping[int, date] = field(default_factory=dict)
     """The day on which the seller last gave each figure for the stock."""
 
@@ -100,6 +100,7 @@ class Result(Contract):
     unit_profit: Money | None = Field(description="What the decision counts on, with assumed ads where none are known")
     margin: float | None
     monthly_units: int
+    stock: int | None = Field(None, description="At hand or on its way, for all of the product's shops together")
     forecast_units: int | None
     forecast_kept_on: date | None
     decision: Decision

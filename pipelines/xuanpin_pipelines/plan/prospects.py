@@ -12,6 +12,7 @@ from xuanpin_contracts.results import Result
 from xuanpin_pipelines.plan.orders import FEWEST_UNITS
 from xuanpin_pipelines.plan.suppliers import Supply
 from xuanpin_pipelines.profit.terms import Terms
+from xuanpin_pipelines.results.assess import stock_of
 
 
 def with_supply(report: Report, product: Candidate, supply: Supply, terms: Terms) -> Report:
@@ -48,7 +49,7 @@ def _prospect(report: Report, product: Candidate, deals: Sequence[Deal], terms: 
         deals=tuple(deals),
         units=report.test_order.quantity if report.test_order else max(product.moq or 1, FEWEST_UNITS),
         demand=(expected.low, expected.likely, expected.high) if expected else None,
-        stock=product.stock or 0,
+        stock=stock_of(product, report.results) or 0,
         earns=_yuan(terms.rates, best.net_profit) + lines("goods"),
         outlay=lines("handling", "ads"),
         shipping=lines("freight", *(tax.name for tax in terms.cards[best.card].taxes)),

@@ -1,6 +1,6 @@
 """The report stage: what the four other stages found, put together and judged."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from decimal import Decimal
 from typing import TypeVar
@@ -18,6 +18,7 @@ from xuanpin_contracts.sentiment import SentimentFindings
 from xuanpin_pipelines.profit.inputs import exact, reserve_share
 from xuanpin_pipelines.report import ratings
 from xuanpin_pipelines.report.verdicts import Case, decide
+from xuanpin_pipelines.results.assess import stock_of
 
 T = TypeVar("T", bound=Contract)
 # The dates of rate cards, exchange rates and the seller's own sheet say nothing of how fresh the market evidence is.
@@ -93,15 +94,15 @@ def monthly_sales(product: Candidate, results: Iterable[Result]) -> int | None:
 
 
 def _money_at_risk(
-    product: Candidate, results: Iterable[Result], best: Profit | None, adjustment: Adjustment, policy: VerdictPolicy
+    product: Candidate, results: Sequence[Result], best: Profit | None, adjustment: Adjustment, policy: VerdictPolicy
 ) -> Money | None:
     """Stock at cost, plus a month's profit as it would be without the crisis: whichever of the two are known."""
     cost = product.cost
     if cost is None:
         return None
     parts, monthly = [], monthly_sales(product, results)
-    if product.stock is not None:
-        parts.append(product.stock * cost.amount)
+    if (stock := stock_of(product, results)) is not None:
+        parts.append(stock * cost.amount)
     if monthly is not None and best and (price := _price_beside_cost(best, cost)):
         margin = exact(best.margin_before_reserve or 0)
         usual_reserve = reserve_share(policy, adjustment.baseline_ratio)

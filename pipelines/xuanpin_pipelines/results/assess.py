@@ -1,6 +1,6 @@
 """One product's results in each shop that sells it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
@@ -48,14 +48,18 @@ def assess_results(sales: Sales, setting: Setting) -> tuple[Result, ...]:
     paces = {name: _pace(days[name], sales.shops[name].last_day) for name in names}
     stock, basis = _stock(setting.product.stock, sales, by_day(days.values()))
     whole = sum(paces.values())
-    kept = {forecast.profit.card: forecast for forecast in sales.forecasts}
     results = []
     for name in sorted(names, key=lambda each: -paces[each]):
         its_stock = stock * paces[name] / whole if stock and whole else stock
-        forecast = kept.get(name) or _forecast(name, setting)
+        forecast = _held_to(sales.shops[name], sales.forecasts) or _forecast(name, setting)
         result = _result(sales.shops[name], days[name], paces[name], its_stock, forecast, setting)
-        results.append(result.model_copy(update={"reasons": (*result.reasons, *basis)}))
+        results.append(result.model_copy(update={"stock": stock, "reasons": (*result.reasons, *basis)}))
     return _as_the_supplier_sells(results, setting.product)
+
+
+def stock_of(product: Candidate, results: Iterable[Result]) -> int | None:
+    """As the seller gave it, until sales move it."""
+    return next((result.stock for result in results), product.stock)
 
 
 def _stock(given: int | None, sales: Sales, days: Days) -> tuple[int | None, tuple[Remark, ...]]:
@@ -64,7 +68,8 @@ def _stock(given: int | None, sales: Sales, days: Days) -> tuple[int | None, tup
         left = _left_of_orders(sales.forecasts, days)
         return (left, (remark("result.stock_from_plans", units=left),)) if left else (None, ())
     counted = sales.counted_on.get(given, date.max)
-    bought = sum(plan.units for plan in sales.forecasts if plan.kept_on and plan.kept_on > counted)
+    # What was ordered on the day of the count was not on the shelf yet.
+    bought = sum(plan.units for plan in sales.forecasts if plan.kept_on and plan.kept_on >= counted)
     left = max(0, given + bought - int(sum(tally["units"] for day, tally in days.items() if day > counted)))
     return left, (remark("result.stock_since", given=given, day=counted, units=left),) if left != given else ()
 
@@ -86,6 +91,12 @@ def _days_on_sale(days: Days, last_day: date) -> int:
 def _pace(days: Days, last_day: date) -> float:
     span = max(min(_days_on_sale(days, last_day), PACE_DAYS), SHORTEST_PACE_DAYS)
     return float(sum(tally["units"] for day, tally in days.items() if (last_day - day).days < span)) / span
+
+
+def _held_to(shop: ShopBook, kept: Sequence[Forecast]) -> Forecast | None:
+    """The last that was made before the shop's newest order: a later one foretold none of these sales."""
+    made = (one for one in reversed(kept) if one.profit.card == shop.shop)
+    return next((one for one in made if one.kept_on and one.kept_on < shop.last_day), None)
 
 
 def _forecast(card: str, setting: Setting) -> Forecast | None:

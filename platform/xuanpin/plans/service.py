@@ -48,6 +48,7 @@ def order_plan(ctx: AppContext, request: PlanRequest, seen: str | None = None) -
     wishes = checked_plan(ctx, request).wishes
     with ctx.database.write() as connection:
         take_turns(connection, "plans")
+        take_turns(connection, "evidence")
         plan = _draft(ctx, connection, wishes)
         if seen and seen != plan.digest:
             raise Stale("plan.changed")
@@ -60,7 +61,6 @@ def order_plan(ctx: AppContext, request: PlanRequest, seen: str | None = None) -
 
 
 def _keep_forecasts(ctx: AppContext, connection: Connection, plan: Plan) -> None:
-    """They count once the shop has an order of a later day, and so change no report until such a file comes."""
     assert plan.id and plan.ordered_at
     for item in plan.items:
         report = reports.find(connection, item.product_id, item.version or 0)
@@ -73,6 +73,12 @@ def _keep_forecasts(ctx: AppContext, connection: Connection, plan: Plan) -> None
         day = plan.ordered_at.astimezone(ZoneInfo(ctx.settings.timezone)).date()
         forecast = Forecast(profit=profit, monthly_units=units, kept_on=day, deal=deal, units=item.units)
         results.keep_forecast(connection, plan.id, item.product_id, forecast)
+    _stock_has_moved(connection, [item.product_id for item in plan.items])
+
+
+def _stock_has_moved(connection: Connection, product_ids: Sequence[str]) -> None:
+    """Only the report of a product on sale counts what was ordered."""
+    products.mark_outdated(connection, set(product_ids) & set(results.owners(connection).values()))
 
 
 def cancel_plan(ctx: AppContext, plan_id: int) -> None:
@@ -82,7 +88,7 @@ def cancel_plan(ctx: AppContext, plan_id: int) -> None:
         take_turns(connection, "evidence")
         plans.get(connection, plan_id)
         plans.cancel(connection, plan_id)
-        products.mark_outdated(connection, results.drop_forecasts(connection, plan_id))
+        _stock_has_moved(connection, results.drop_forecasts(connection, plan_id))
 
 
 def restore_plan(ctx: AppContext, plan_id: int) -> Plan:
@@ -92,8 +98,6 @@ def restore_plan(ctx: AppContext, plan_id: int) -> Plan:
         take_turns(connection, "evidence")
         plans.restore(connection, plan_id)
         _keep_forecasts(ctx, connection, plan := plans.get(connection, plan_id))
-        on_sale = set(results.owners(connection).values())
-        products.mark_outdated(connection, [item.product_id for item in plan.items if item.product_id in on_sale])
         return plan
 
 
@@ -139,7 +143,8 @@ def _on_order(earlier: Sequence[Plan], rows: Sequence[RankingRow]) -> dict[str, 
     for plan in reversed(earlier):
         assert plan.ordered_at
         for item in plan.items:
-            until = plan.ordered_at + timedelta(days=(item.lead_days or 0) + TRIAL_DAYS)
+            # Reorders follow one another a month apart, however long each takes to come.
+            until = plan.ordered_at + timedelta(days=TRIAL_DAYS + (0 if item.reorder else item.lead_days or 0))
             if now < until and (item.reorder or item.product_id not in selling):
                 held[item.product_id] = remark("plan.out.ordered", id=plan.id, at=plan.ordered_at, units=item.units)
     return held

@@ -16,6 +16,7 @@ from xuanpin_contracts.model import ChatModel, ModelFailed
 from xuanpin_contracts.report import Report
 from xuanpin_contracts.sentiment import LabelledNote
 from xuanpin_pipelines.report.build import monthly_sales
+from xuanpin_pipelines.results.assess import stock_of
 from xuanpin_pipelines.sentiment.summary import summarise
 from xuanpin_pipelines.stages import Stages
 from xuanpin_risk.assessment.judgement import judge
@@ -84,7 +85,7 @@ def _case(stages: Stages, crisis: Crisis, settings: Settings) -> Case:
     return Case(
         crisis=crisis.model_copy(update={"baseline_ratio": baseline, "adjustment": None}),
         names=tuple(name for name in (product.name, listing and listing.title, *product.keywords) if name),
-        stock=product.stock,
+        stock=stock_of(product, without.results),
         monthly_units=monthly_sales(product, without.results)
         or (without.expected_units and without.expected_units.likely),
         cards=_cards(without),

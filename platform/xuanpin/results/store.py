@@ -111,17 +111,14 @@ def sales_of(connection: Connection, product_id: str, until: date | None = None)
         then = {"last_day": until, "recent": {}}
         books = {name: book.model_copy(update=then) if book.last_day > until else book for name, book in books.items()}
         its = [a.model_copy(update={"days": {d: t for d, t in a.days.items() if d <= until}}) for a in its]
+        kept = [forecast for forecast in kept if forecast.kept_on and forecast.kept_on <= until]
     its = [account for account in its if account.days]
     counted_on = {
         change.after["stock"]: entry.at.date()
         for entry, change in history.of_products(connection, [product_id] if its else [])
         if "stock" in change.after and not entry.undone and entry.action not in ("undo", "remove")
     }
-    return Sales(books, its, _held_to(kept, books), counted_on)
-
-
-def _held_to(kept: Sequence[Forecast], books: dict[str, ShopBook]) -> list[Forecast]:
-    return [f for f in kept if f.profit.card in books and f.kept_on and f.kept_on < books[f.profit.card].last_day]
+    return Sales(books, its, kept, counted_on)
 
 
 def keep_forecast(connection: Connection, plan_id: int, product_id: str, forecast: Forecast) -> None:
@@ -131,9 +128,9 @@ def keep_forecast(connection: Connection, plan_id: int, product_id: str, forecas
 
 
 def drop_forecasts(connection: Connection, plan_id: int) -> list[str]:
-    """Gives those of their products that are on sale, whose reports may have used them."""
+    """Gives their products."""
     dropped = delete(forecasts).where(forecasts.c.plan_id == plan_id).returning(forecasts.c.product_id)
-    return sorted(set(connection.scalars(dropped)) & set(owners(connection).values()))
+    return list(connection.scalars(dropped))
 
 
 def mapped(connection: Connection) -> dict[str, str]:

@@ -1,16 +1,18 @@
 import io
 from contextlib import closing
+from datetime import timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
 import openpyxl
 import pytest
 
-from sales_cases import month
+from sales_cases import month, sell
 from shops import cli, cli_json, give
 from xuanpin.infra.context import AppContext
 from xuanpin.plans.requests import PlanRequest
 from xuanpin.plans.service import cancel_plan, draft_plan, get_plan, order_plan, ordered_plans
+from xuanpin.plans.tables import plans
 from xuanpin.reports.service import get_report
 from xuanpin.reports.update import current_report
 from xuanpin.results.tables import forecasts
@@ -77,6 +79,19 @@ def test_a_plan_is_not_ordered_on_a_card_that_has_been_edited_since(shop, stocke
     with closing(AppContext.open()) as later, pytest.raises(BadInput, match="has changed"):
         order_plan(later, ASKED, seen)
     assert cli_json("plan", "--budget", 4000)["items"] == []
+
+
+@pytest.mark.parametrize(("days", "again"), [(29, []), (31, ["CUP-1"])])
+def test_a_reorder_holds_back_the_next_for_a_month_whatever_the_lead_time(shop, days, again):
+    give(shop, "sheet.csv", [{"sku": "CUP-1", "cost": 10, "weight_g": 150, "stock": 0, "lead_days": 25}])
+    sell(shop, "CUP-1")
+    current_report(shop, "CUP-1")
+    plan = order_plan(shop, ASKED)
+    earlier = plan.model_copy(update={"ordered_at": plan.ordered_at - timedelta(days=days)})
+    with shop.database.write() as connection:
+        connection.execute(plans.update().values(body=earlier.model_dump_json()))
+    assert current_report(shop, "CUP-1").results[0].decision == "reorder"
+    assert bought(draft_plan(shop, ASKED)) == again
 
 
 def test_a_shop_with_no_rate_card_is_restocked_on_what_its_units_earned(shop):

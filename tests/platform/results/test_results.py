@@ -261,3 +261,28 @@ def test_a_stock_that_was_given_falls_with_what_has_sold_since(stocked):
         connection.execute(history.update().values(at=datetime.now(UTC) - timedelta(days=100)))
     assert result(stocked).decision == "reorder"
     assert result(stocked).reasons[-1].code == "result.stock_since"
+
+
+@pytest.mark.parametrize("stock", ["", "10"])
+def test_a_reorder_that_was_placed_is_not_advised_again_before_the_next_export(stocked, stock):
+    edit_product(stocked, "CUP-1", {"stock": stock, "lead_days": "5"})
+    sell(stocked, "CUP-1")
+    before = result(stocked)
+    plan = order_plan(stocked, PlanRequest(budget="20000"))
+    assert get_product(stocked, "CUP-1").outdated
+    after = result(stocked)
+    assert (before.decision, after.decision) == ("reorder", "wait")
+    assert (after.stock, after.forecast_kept_on) == (int(stock or 0) + before.reorder_units, None)
+    cancel_plan(stocked, plan.id)
+    assert result(stocked) == before
+
+
+def test_a_crisis_is_priced_on_the_stock_that_is_left_as_if_it_had_been_typed(stocked):
+    edit_product(stocked, "CUP-1", {"stock": "120"})
+    with stocked.database.write() as connection:
+        connection.execute(history.update().values(at=datetime.now(UTC) - timedelta(days=100)))
+    sell(stocked, "CUP-1", 100)
+    report_crisis(stocked, "CUP-1", "两小时内127篇差评")
+    left = current_report(stocked, "CUP-1").reassessment
+    typed = edit_product(stocked, "CUP-1", {"stock": "20"}).reassessment
+    assert (left.money_at_risk, left.transcript) == (typed.money_at_risk, typed.transcript)
