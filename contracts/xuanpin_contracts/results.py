@@ -51,7 +51,8 @@ class ShopBook(Contract):
 class Forecast(Contract):
     """What was expected in one shop. One that was kept when a plan was ordered has that day and that order."""
 
-    profit: Profit
+    profit: Profit | None
+    """None for a shop with no rate card, where only the order is kept."""
     monthly_units: int | None = None
     kept_on: date | None = None
     deal: Deal | None = None

@@ -95,7 +95,7 @@ def _pace(days: Days, last_day: date) -> float:
 
 def _held_to(shop: ShopBook, kept: Sequence[Forecast]) -> Forecast | None:
     """The last that was made before the shop's newest order: a later one foretold none of these sales."""
-    made = (one for one in reversed(kept) if one.profit.card == shop.shop)
+    made = (one for one in reversed(kept) if one.profit and one.profit.card == shop.shop)
     return next((one for one in made if one.kept_on and one.kept_on < shop.last_day), None)
 
 

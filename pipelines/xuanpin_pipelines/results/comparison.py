@@ -70,7 +70,8 @@ def actual_lines(tally: Tally, outlay: Outlay) -> Lines:
 
 
 def forecast_lines(forecast: Forecast) -> Lines:
-    profit = forecast.profit
+    if (profit := forecast.profit) is None:
+        return {}
     lines: Lines = defaultdict(Decimal, dict.fromkeys(COSTS, ZERO))
     for line in profit.lines:
         lines[_OF_FORECAST.get(line.name, "fees")] += line.amount.amount

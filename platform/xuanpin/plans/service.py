@@ -65,8 +65,7 @@ def _keep_forecasts(ctx: AppContext, connection: Connection, plan: Plan) -> None
     for item in plan.items:
         report = reports.find(connection, item.product_id, item.version or 0)
         assert report
-        if (profit := next((market for market in report.markets if market.card == item.card), None)) is None:
-            continue  # A reorder for a shop that has no rate card.
+        profit = next((market for market in report.markets if market.card == item.card), None)
         selling = (result.monthly_units for result in report.results if result.shop == item.card)
         units = next(selling, report.expected_units.likely if report.expected_units else None)
         deal = next(deal for deal in report.deals if (deal.supplier, deal.cost) == (item.supplier, item.unit_cost))

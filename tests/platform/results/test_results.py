@@ -267,7 +267,7 @@ def test_a_stock_that_was_given_falls_with_what_has_sold_since(stocked):
 def test_a_reorder_that_was_placed_is_not_advised_again_before_the_next_export(stocked, stock):
     edit_product(stocked, "CUP-1", {"stock": stock, "lead_days": "5"})
     sell(stocked, "CUP-1")
-    before = result(stocked)
+    (before,) = current_report(stocked, "CUP-1").results
     plan = order_plan(stocked, PlanRequest(budget="20000"))
     assert get_product(stocked, "CUP-1").outdated
     after = result(stocked)
