@@ -32,7 +32,8 @@ _OF_THE_GOODS = re.compile(  # A filter or a promise, with its date or period.
     r"(上[架市新]|有效|到期|launch|listed|available|released|since|valid|expir)[^\d,;，；]{0,20}[-\d./年月日 ~至到]+",
     re.IGNORECASE,
 )
-_RANKING_HEADERS = ({"verdict", "rank"}, {"结论", "排名"})
+_OWN_HEADERS = ({"verdict", "rank"}, {"结论", "排名"}, {"cash", "expectedprofit"}, {"所需资金", "预计利润"})
+"""Of the ranking and of the purchase workbook."""
 
 
 class Unrecognised(BadInput):
@@ -131,7 +132,7 @@ def _read_sheets(name: str, sheets: list[Sheet], options: ReadOptions) -> Readin
         return None
     first_row = next((cells for _, cells in top_rows(sheets[0])), [])
     keys = set(map(header_key, first_row))
-    if any(ours <= keys for ours in _RANKING_HEADERS) and not keys & {"asin", "sku"}:
+    if any(ours <= keys for ours in _OWN_HEADERS) and not keys & {"asin", "sku"}:
         raise Unrecognised("read.own_report")
     if reading := next(filter(None, (kind.from_sheets(name, sheets, options) for kind in KINDS.values())), None):
         return reading

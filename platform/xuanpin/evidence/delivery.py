@@ -57,6 +57,8 @@ class Delivery:
     """It takes the place of what last came from the same `place`, rather than adding to it."""
     layouts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """What the seller said of its tables' columns, which is remembered until the import is undone."""
+    as_typed: str = ""
+    """What was typed in, by which the history tells one entry under this name from the next."""
 
     @property
     def automatic(self) -> bool:

@@ -184,7 +184,8 @@ def _publish(
         if delivery.automatic:
             return [one for one in switch.states if one != new.id]
         served |= statements.served(connection, [new.id])
-        history.record(connection, "import", made, concerns=served, about=delivery.name, import_id=new.id)
+        about = f"{delivery.name} ({delivery.as_typed})" if delivery.as_typed else delivery.name
+        history.record(connection, "import", made, concerns=served, about=about, import_id=new.id)
         return files.abandoned(connection, datetime.now(UTC) - ABANDONED_AFTER)
 
 

@@ -65,14 +65,15 @@ def set_quote(ctx: AppContext, product_id: str, supplier: str, cells: Mapping[st
     """`cells` are the cost, least order and lead time, typed as in the sheet. They replace this supplier's last."""
     ctx.terms()
     sheet, supplier = get_product(ctx, product_id).sheet, " ".join(supplier.split())
-    cells = {**cells, "supplier": supplier}
+    cells, as_typed = {**cells, "supplier": supplier}, "; ".join(filter(None, cells.values()))
     terms = edit_candidate(Candidate(product_id=product_id), cells)
     if not (terms.supplier and terms.cost):
         raise BadInput("sourcing.supplier_and_price")
     ctx.terms().rates.rate(terms.cost.currency)
     if sheet.cost and fold(sheet.supplier or "") == fold(supplier):
         return edit_product(ctx, product_id, cells)
-    return _store(ctx, product_id, "quotes", supplier, [Quote(product=product_id, **terms.model_dump(include=TERMS))])
+    quote = Quote(product=product_id, **terms.model_dump(include=TERMS))
+    return _store(ctx, product_id, "quotes", supplier, [quote], as_typed)
 
 
 def remove_quote(ctx: AppContext, product_id: str, supplier: str) -> Report:
@@ -81,7 +82,7 @@ def remove_quote(ctx: AppContext, product_id: str, supplier: str) -> Report:
         raise NotFound("sourcing.no_quote", supplier=supplier)
     if not quote.typed:
         raise BadInput("sourcing.quote_in_file", file=quote.origin)
-    return _store(ctx, product_id, "quotes", supplier, [])
+    return _store(ctx, product_id, "quotes", supplier, [], "")
 
 
 def quotes_of(ctx: AppContext, product_id: str) -> list[StoredQuote]:
@@ -111,7 +112,7 @@ def set_rivals(ctx: AppContext, product_id: str, market: Market, rivals: Sequenc
         if offer.price.currency != currency:
             raise BadInput("sourcing.local_price", n=number, currency=currency)
         offers.append(offer)
-    return _store(ctx, product_id, "offers", market, offers)
+    return _store(ctx, product_id, "offers", market, offers, " ".join(f"{one.price}/{one.sold}" for one in rivals))
 
 
 def typed_rivals(ctx: AppContext, product_id: str, market: Market) -> list[Offer]:
@@ -125,11 +126,24 @@ def _origin(product_id: str, about: str) -> str:
 
 
 def _store(
-    ctx: AppContext, product_id: str, kind: Literal["quotes", "offers"], about: str, records: Sequence[Quote | Offer]
+    ctx: AppContext,
+    product_id: str,
+    kind: Literal["quotes", "offers"],
+    about: str,
+    records: Sequence[Quote | Offer],
+    as_typed: str,
 ) -> Report:
     """As a file of its own, so that it is listed, removed and taken back like any other."""
     place, now = f"typed:{kind}:{product_id}:{fold(about)}", datetime.now(UTC)
     name, content = _origin(product_id, about), digest(place, now.isoformat())
-    delivery = Delivery(name, place, content, Owner(product=product_id), dated=now, supersedes=True)
+    delivery = Delivery(
+        name,
+        place,
+        content,
+        Owner(product=product_id),
+        dated=now,
+        supersedes=True,
+        as_typed=" ".join(as_typed.split()) or "—",
+    )
     ingest(ctx, Reading(kind=kind, format=TYPED, records=tuple(records)), delivery)
     return current_report(ctx, product_id)

@@ -81,6 +81,8 @@ class Pricer:
         code = "crisis.priced" if profit.real else "crisis.priced_assumed"
         margin = profit.net_profit_margin
         yield remark(code, card=profit.card, before=case.previous_margin, margin=margin, profit=profit.net_profit)
+        if self._weighing.return_rate:
+            yield remark("crisis.basis_returns", rate=self._weighing.return_rate)
         if case.monthly_units:
             yield remark("crisis.basis", units=case.monthly_units, months=MONTHS)
         else:

@@ -112,6 +112,7 @@ def test_a_lots_price_becomes_one_units(text, cost, pack):
         ("names no price", "面议|价格面议|100个起"),
         ("whole order", "12.5 运费8元|12.5+200运费"),
         ("one unit or", "48个一箱 600元|30元 50个装|3个10元|100个 12.5"),
+        ("decimal point", "50个起125 200个起11|50个起12.5 200个起1.1"),
         ("several prices", "12.5 15|含税14 不含税12.5|100个起11 500个起12.5|12.5/11/10"),
         (
             "",
@@ -181,10 +182,11 @@ def test_least_orders_and_lead_times():
     assert {text: parse_days(text) for text in days} == days
 
 
-@given(st.lists(st.tuples(st.integers(2, 10**5), st.integers(1, 10**5)), min_size=1, max_size=4), st.data())
-def test_any_falling_ladder_reads_back(steps, data):
+@given(st.lists(st.tuples(st.integers(2, 10**5), st.integers(10, 100)), min_size=1, max_size=4), st.data())
+def test_any_ladder_that_falls_up_to_tenfold_reads_back(steps, data):
+    scale = data.draw(st.sampled_from([1, 10, 100]))
     units = sorted({count for count, _ in steps})
-    ladder = list(zip(units, sorted((Decimal(cents) / 100 for _, cents in steps), reverse=True), strict=False))
+    ladder = list(zip(units, sorted((Decimal(price) / scale for _, price in steps), reverse=True), strict=False))
     spelling = data.draw(st.sampled_from(["{0}个起{1}", "{1}元（{0}件以上）", "≥{0} ¥{1}", "{0}pcs+ {1}/pc"]))
     terms = quote("；".join(spelling.format(*step) for step in data.draw(st.permutations(ladder))))
     assert [(terms.moq, terms.cost.amount), *((tier.units, tier.cost.amount) for tier in terms.tiers)] == ladder

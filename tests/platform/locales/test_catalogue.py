@@ -78,10 +78,13 @@ def test_every_code_that_the_source_spells_out_is_worded():
     assert used - catalogue("en").keys() == set()
 
 
-def test_chinese_names_a_column_by_the_header_that_a_chinese_sheet_has():
+def test_chinese_names_a_figure_by_its_header_in_the_sheet_or_its_label_on_the_page():
     chinese = catalogue("zh").values()
     named = {header for text in chinese for header in re.findall("“([^”{]+)”列", text)}
-    assert len(named) > 3 and named <= set(COLUMNS.values())
+    assert named and named <= set(COLUMNS.values())
+    to_fill = {name for text in chinese for name in re.findall("(?:填上|填入|在(?=“[^”]+”里填))“([^”{]+)”", text)}
+    labels = {catalogue("zh").get(f"web.field.{column}", "").partition("（")[0] for column in COLUMNS}
+    assert len(to_fill) > 3 and to_fill <= labels | set(COLUMNS.values())
     assert all(Words("zh").name("sheet_column", name) == f"“{COLUMNS[name]}”" for name in COLUMNS if "price" in name)
     assert [text for text in chinese if re.search("price_th|keyword_th|weight_g", text)] == []
 

@@ -18,6 +18,8 @@ from xuanpin.reports.update import current_report
 from xuanpin.results.tables import forecasts
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.results import Forecast
+from xuanpin_pipelines.files.options import ReadOptions
+from xuanpin_pipelines.files.read import read_file
 
 ASKED = PlanRequest(budget="4000")
 
@@ -105,6 +107,7 @@ def test_a_shop_with_no_rate_card_is_restocked_on_what_its_units_earned(shop):
     assert (
         abs(item.expected_profit.amount - item.units * shop.terms().rates.convert(result.unit_profit, "CNY").amount) < 1
     )
+    assert current_report(shop, "CUP-1").results[0].stock == 5 + item.units
 
 
 @pytest.mark.parametrize(
@@ -137,6 +140,14 @@ def test_each_supplier_has_a_sheet_with_only_their_own_goods(stocked):
         ("合计", None, 50, None, 500, "CNY"),
     ]
     assert {cell.data_type for sheet in book for row in sheet.rows for cell in row} == {"s", "n"}
+
+
+@pytest.mark.parametrize("language", ["zh", "en"])
+def test_the_purchase_workbook_is_not_taken_for_a_price_list(stocked, monkeypatch, language):
+    monkeypatch.setenv("XUANPIN_LANG", language)
+    assert cli("plan", "--budget", 4000, "--out", "purchase.xlsx").exit_code == 0
+    with pytest.raises(BadInput, match="xuanpin wrote"):
+        read_file("purchase.xlsx", Path("purchase.xlsx").read_bytes(), ReadOptions())
 
 
 def test_rest_goes_from_a_name_to_an_ordered_plan_and_back(client):

@@ -4,6 +4,7 @@ from shops import cli, cli_json, give
 from xuanpin.evidence.browse import list_files
 from xuanpin.evidence.delivery import Owner
 from xuanpin.evidence.editing import store_change
+from xuanpin.evidence.past import read_history
 from xuanpin.products.commissions import read_commissions, set_commission
 from xuanpin.products.service import get_product, product_ids
 from xuanpin.render.html import report_html
@@ -176,3 +177,12 @@ def test_a_commission_is_undone_from_the_history(shop, mat):
 
 def test_rivals_typed_for_another_market_add_it(shop, mat):
     assert set_rivals(shop, MAT, "PH", RIVALS, monthly=False).profit.market == "PH"
+
+
+def test_the_history_tells_typed_entries_apart_by_what_was_typed(shop, mat):
+    set_rivals(shop, MAT, "TH", RIVALS[:2], monthly=False)
+    set_quote(shop, MAT, "张姐", {"cost": "125", "moq": ""})
+    set_quote(shop, MAT, "张姐", {"cost": "12块5", "moq": "50个"})
+    remove_quote(shop, MAT, "张姐")
+    told = [item.summary.params["about"].removeprefix(f"{MAT} · ") for item in read_history(shop, MAT, limit=4)]
+    assert told == ["张姐 (—)", "张姐 (12块5; 50个)", "张姐 (125)", "TH (459/1.2k 499/1.2k)"]

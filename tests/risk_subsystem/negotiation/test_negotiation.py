@@ -213,6 +213,12 @@ def test_returns_can_make_it_better_to_leave():
     assert (course(12), course(70)) == ("pause_ads", "clear")
 
 
+def test_the_transcript_names_the_return_rate_that_the_money_rests_on():
+    result = outcome(case(CrisisEvent(returns=42, orders=80), monthly_units=100), calculator(cost=20))
+    said = [one.params for turn in result.transcript for one in turn.says if one.code == "crisis.basis_returns"]
+    assert said == [{"rate": 0.525}]
+
+
 @pytest.mark.parametrize(("event", "cost"), [(SERIOUS, None), (CrisisEvent(kinds=["unclear"]), 10)])
 def test_goods_that_are_unquoted_or_may_be_unsafe_are_only_held(event, cost):
     result = outcome(case(event, stock=5000, monthly_units=100), calculator(cost))

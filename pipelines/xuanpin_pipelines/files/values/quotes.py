@@ -154,6 +154,8 @@ class _Quote:
         for (few, dear), (many, cheap) in pairwise(steps):
             if few == many or dear.currency != cheap.currency or dear.amount < cheap.amount:
                 raise unreadable(self.text, "read.quote.several")
+            if dear.amount > 10 * cheap.amount:
+                raise unreadable(self.text, "read.quote.slipped_point")
         (least, cost), *rest = steps
         tiers = tuple(Tier(units=units, cost=price) for units, price in rest)
         return Terms(cost, tiers, least if least > 1 else None, pack if pack > 1 else None)
