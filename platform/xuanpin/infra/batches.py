@@ -11,6 +11,6 @@ BATCH = 2000
 
 
 def batches(items: Iterable[T], size: int = BATCH) -> Iterator[list[T]]:
+    """It holds on to no batch while it gathers the next."""
     rest = iter(items)
-    while batch := list(islice(rest, size)):
-        yield batch
+    return iter(lambda: list(islice(rest, size)), [])

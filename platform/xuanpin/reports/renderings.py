@@ -67,7 +67,8 @@ class Renderings:
 
     def _keep(self, slot: list[Rendering], wanted: Wanted, document: Document) -> Rendering:
         body = _render(document, wanted, self._ctx.settings.timezone)
-        slot[:] = [packed := Rendering(compress(body, 1), etag_of(body))]
+        trimmed = memoryview(compress(body, 1)).tobytes()  # The compressor's own result keeps the room of its input.
+        slot[:] = [packed := Rendering(trimmed, etag_of(body))]
         return Rendering(body, packed.etag)
 
 

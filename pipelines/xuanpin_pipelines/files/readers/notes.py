@@ -128,7 +128,9 @@ def notes_from_json(document: object, options: ReadOptions) -> Reading | None:
 
 def read_notes(tables: Sequence[Table], options: ReadOptions, problems: Problems) -> Iterator[Note]:
     """A note that a file repeats is given once, or once for each keyword that found it."""
-    first: dict[str, tuple[int, str | None]] = {}  # By id, the hash of its text, and its keyword.
+    # By the hash of each id. Half a million strings and tuples would take 100 MB, which Python does not give back.
+    text_hashes: dict[int, int] = {}
+    first_keywords: dict[int, str | None] = {}
     again: set[tuple[str, str | None]] = set()
     made_ids: Counter[bytes] = Counter()
     for table in tables:
@@ -136,13 +138,13 @@ def read_notes(tables: Sequence[Table], options: ReadOptions, problems: Problems
         for row in table.each_row(problems):
             if (note := read(row, options, made_ids)) is None:
                 continue
-            if note.id not in first:
-                first[note.id] = hash(note.text), note.keyword
+            if (own := hash(note.id)) not in text_hashes:
+                text_hashes[own], first_keywords[own] = hash(note.text), note.keyword
                 yield note
-            elif first[note.id][0] != hash(note.text):
+            elif text_hashes[own] != hash(note.text):
                 row.faults.clear()
                 row.leave_out("read.repeated_id")
-            elif first[note.id][1] != note.keyword and (note.id, note.keyword) not in again:
+            elif first_keywords[own] != note.keyword and (note.id, note.keyword) not in again:
                 again.add((note.id, note.keyword))
                 yield note
 
