@@ -35,6 +35,12 @@ class Contract(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
+class SomeSettings(Contract):
+    """A part of the settings. It is not validated by itself, so no command need wait for its schema."""
+
+    model_config = ConfigDict(defer_build=True)
+
+
 class Remark(Contract):
     """Any text for a person, worded only when it is read: serialise with `context={"words": remark -> str}`."""
 

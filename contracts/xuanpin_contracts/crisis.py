@@ -5,7 +5,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import AwareDatetime, Field, model_validator
 
-from xuanpin_contracts.base import Contract, Count, Ratio, Remark, remark
+from xuanpin_contracts.base import Contract, Count, Ratio, Remark, SomeSettings, remark
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.sentiment import HazardKind
 
@@ -27,7 +27,7 @@ FIGURES: dict[Kind, tuple[str, ...]] = {
 """The fields of an event that belong to each kind."""
 
 
-class CrisisPolicy(Contract):
+class CrisisPolicy(SomeSettings):
     max_assumed_rise: Ratio = Field(0.2, description="How far a sentence alone may raise the negative share")
     serious_notes: int = Field(30, ge=1, description="Negative notes within a day that make a crisis serious")
     serious_notes_an_hour: int = Field(10, ge=1, description="Negative notes an hour that make a crisis serious")

@@ -24,6 +24,11 @@ class Gate(Contract):
     suspected: str | None = Field(None, description="The kind that bars or holds it, if only its name says so")
     cards: tuple[str, ...] = Field((), description="Those that it rules out, where others in the market remain")
 
+    @property
+    def is_a_mere_gap(self) -> bool:
+        """Something is not known, and nothing gives cause for doubt."""
+        return self.detail.code in ("profit.goods_unknown", "profit.weight_unknown")
+
 
 class ExpectedUnits(Contract):
     """What a new listing might sell in a month."""

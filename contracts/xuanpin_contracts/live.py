@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field, SecretStr
 
-from xuanpin_contracts.base import Contract, Remark
+from xuanpin_contracts.base import Contract, Remark, SomeSettings
 from xuanpin_contracts.errors import SourceFailed
 from xuanpin_contracts.evidence import Note
 
@@ -24,7 +24,7 @@ def is_loopback(host: str | None) -> bool:
         return False
 
 
-class LiveSettings(Contract):
+class LiveSettings(SomeSettings):
     offline: bool = Field(False, description="Fetch no source, and send nothing off this machine")
     keepa_api_key: SecretStr | None = Field(None, description="Amazon listings with their history, from Keepa")
     serpapi_api_key: SecretStr | None = Field(None, description="Google Trends, from SerpApi")

@@ -5,7 +5,7 @@ from typing import Protocol, Self, TypeVar
 
 from pydantic import BaseModel, Field, SecretStr, ValidationError, model_validator
 
-from xuanpin_contracts.base import Contract, Market
+from xuanpin_contracts.base import Contract, Market, SomeSettings
 from xuanpin_contracts.crisis import Usage
 from xuanpin_contracts.deadline import Deadline
 from xuanpin_contracts.errors import Mistake, XuanpinError
@@ -46,7 +46,7 @@ def ask_json(model: ChatModel, instructions: str, data: object, expected: type[R
         raise ReplyRefused("model.nonsense") from None
 
 
-class ModelSettings(Contract):
+class ModelSettings(SomeSettings):
     model: str | None = Field(None, description="A language model's name, such as deepseek-flash; without it, none")
     model_base_url: Address | None = Field(None, description="Its OpenAI-compatible address, less /chat/completions")
     model_api_key: SecretStr | None = Field(None, description="Its key; a local server needs none")

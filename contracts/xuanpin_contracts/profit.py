@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from xuanpin_contracts.base import CommaSeparated, Contract, Market, Ratio
+from xuanpin_contracts.base import CommaSeparated, Contract, Market, Ratio, SomeSettings
 from xuanpin_contracts.money import Money
 
 Basis = Literal["measured", "quoted", "official", "reported", "assumed"]
@@ -15,7 +15,7 @@ PriceSource = Literal["sales", "seller", "competitors", "amazon"]
 ProfitInput = Literal["price", "cost", "freight", "card"]
 
 
-class ProfitPolicy(Contract):
+class ProfitPolicy(SomeSettings):
     markets: Annotated[tuple[Market, ...], CommaSeparated] = Field(
         ("TH", "VN", "MY"), min_length=1, description="The countries that you sell in. A typed price adds its own"
     )

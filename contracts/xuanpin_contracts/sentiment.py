@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import AwareDatetime, Field
 
-from xuanpin_contracts.base import CommaSeparated, Contract, Ratio, Remark, remark
+from xuanpin_contracts.base import CommaSeparated, Contract, Ratio, Remark, SomeSettings, remark
 from xuanpin_contracts.evidence import Findings, Note, Platform, Scope
 
 TextLanguage = Literal["zh", "th", "vi", "ms", "id", "en"]
@@ -13,7 +13,7 @@ HazardKind = Literal[
 ]
 
 
-class SentimentPolicy(Contract):
+class SentimentPolicy(SomeSettings):
     min_authors: int = Field(30, ge=1, description="Authors that a notes window must hold before it stops widening")
     hazard_words: dict[HazardKind, tuple[str, ...]] = Field({}, description="Your own words for each kind of hazard")
     own_shops: Annotated[tuple[str, ...], CommaSeparated] = Field(

@@ -13,6 +13,11 @@ from xuanpin_contracts.base import Contract, Remark, remark
 from xuanpin_contracts.errors import BadInput, Mistake
 
 BUNDLED = Path(__file__).parent / "data"
+# A home is laid out like the bundled folder.
+CARDS_FOLDER = "cards"
+RATES_FILE = "exchange-rates.toml"
+GATES_FILE = "gates.toml"
+GOODS_FILE = "goods.toml"
 
 Model = TypeVar("Model", bound=Contract)
 
@@ -26,6 +31,12 @@ _CAUSES = {
     **dict.fromkeys(("decimal_parsing", "decimal_type", "float_parsing"), "terms.number"),
     **dict.fromkeys(("date_from_datetime_parsing", "date_from_datetime_inexact"), "terms.date"),
 }
+
+
+def card_files(folder: Path) -> dict[str, Path]:
+    """The cards of a home, or of the bundled folder, by name. Editors' hidden and lock files are passed over."""
+    paths = sorted((folder / CARDS_FOLDER).glob("[!.~]*.[tT][oO][mM][lL]"))
+    return {path.stem.lower(): path for path in paths}
 
 
 def read_toml(path: Path, model: type[Model]) -> Model:

@@ -13,7 +13,6 @@ from xuanpin_pipelines.profit.inputs import packed_grams, packed_size
 from xuanpin_pipelines.profit.terms import Terms
 
 Outcome = tuple[Literal["passed", "blocked", "unchecked"], Remark]
-MERE_GAPS = {"profit.goods_unknown", "profit.weight_unknown"}
 BANNED = "banned"
 
 
@@ -77,7 +76,7 @@ def gate_warnings(gates: Iterable[Gate]) -> list[Remark]:
     """One warning for each doubt or bar, naming all the markets that share it. Mere gaps are left to `missing`."""
     shared: dict[str, list[Gate]] = {}
     for gate in gates:
-        if gate.status != "passed" and gate.detail.code not in MERE_GAPS:
+        if gate.status != "passed" and not gate.is_a_mere_gap:
             shared.setdefault(f"{gate.rule} {gate.status} {gate.detail.code} {gate.detail.params}", []).append(gate)
     return [
         remark(

@@ -11,16 +11,18 @@ from xuanpin_contracts.errors import BadInput, NotFound
 from xuanpin_contracts.money import ExchangeRates
 from xuanpin_contracts.profit import Platform
 from xuanpin_pipelines.profit.cards import Card
-from xuanpin_pipelines.profit.data_files import BUNDLED, digest_of, read_toml
+from xuanpin_pipelines.profit.data_files import (
+    BUNDLED,
+    GATES_FILE,
+    GOODS_FILE,
+    RATES_FILE,
+    card_files,
+    digest_of,
+    read_toml,
+)
 from xuanpin_pipelines.profit.exchange import DatedRates, read_own_rates
 from xuanpin_pipelines.profit.gate_rules import GateRules
 from xuanpin_pipelines.profit.goods import Goods
-
-# A home is laid out like the bundled folder.
-CARDS_FOLDER = "cards"
-RATES_FILE = "exchange-rates.toml"
-GATES_FILE = "gates.toml"
-GOODS_FILE = "goods.toml"
 
 
 @dataclass(frozen=True)
@@ -76,12 +78,6 @@ class Terms:
             return path.stem.lower(), read_toml(path, Card)
         name = self.card_named(name_or_path)
         return name, self.cards[name]
-
-
-def card_files(folder: Path) -> dict[str, Path]:
-    """The cards of a home, or of the bundled folder, by name. Editors' hidden and lock files are passed over."""
-    paths = sorted((folder / CARDS_FOLDER).glob("[!.~]*.[tT][oO][mM][lL]"))
-    return {path.stem.lower(): path for path in paths}
 
 
 def load_terms(home: Path) -> Terms:

@@ -4,7 +4,7 @@ import threading
 import time
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from xuanpin.infra import attempts
 from xuanpin.infra.attempts import Attempt
@@ -16,11 +16,19 @@ from xuanpin_contracts.crisis import Usage
 from xuanpin_contracts.errors import BadInput, StoreFailed
 from xuanpin_contracts.model import ChatModel
 from xuanpin_contracts.money import ExchangeRates
-from xuanpin_pipelines.profit.data_files import BUNDLED
-from xuanpin_pipelines.profit.terms import Terms, card_files, load_terms
+from xuanpin_pipelines.profit.data_files import BUNDLED, card_files
+
+if TYPE_CHECKING:
+    from xuanpin_pipelines.profit.terms import Terms
 
 RATES_KEY = "exchange rates"
 RATES_MEMORY_SECONDS = 30
+
+
+def _load_terms(folder: Path) -> "Terms":
+    from xuanpin_pipelines.profit.terms import load_terms  # A command that only reads reports needs none of it.
+
+    return load_terms(folder)
 
 
 class AppContext:
@@ -46,22 +54,22 @@ class AppContext:
         self.outbound.close()
         self.database.engine.dispose()
 
-    def terms(self) -> Terms:
+    def terms(self) -> "Terms":
         """Rate cards, exchange rates and gates, read again whenever the user has edited one or rates are fetched."""
         edited, fetched = self.edited_files(), last.kept if (last := self.last_rates_fetch()) else ""
         with self._terms_lock:  # Or each thread of a run would read them, and build its own searches for goods.
             if not self._terms or self._terms[0] != (edited, fetched):
-                terms = load_terms(self.settings.home)
+                terms = _load_terms(self.settings.home)
                 terms = terms.with_rates(ExchangeRates.model_validate_json(fetched)) if fetched else terms
                 self._terms = (edited, fetched), terms
             return self._terms[1]
 
-    def terms_despite_mistakes(self) -> Terms:
+    def terms_despite_mistakes(self) -> "Terms":
         """For a stop, which must not wait for a card to be corrected: the last that could be read, or the bundled."""
         try:
             return self.terms()
         except BadInput as error:
-            return replace(self._terms[1] if self._terms else load_terms(BUNDLED), mistake=error.remark)
+            return replace(self._terms[1] if self._terms else _load_terms(BUNDLED), mistake=error.remark)
 
     def edited_files(self) -> set[tuple[Path, int]]:
         """The seller's own files of terms, each with the time of its last change."""

@@ -12,10 +12,9 @@ from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator, model_validator
-from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+from pydantic import ConfigDict, Field, SecretStr, ValidationError, field_validator, model_validator
 
-from xuanpin_contracts.base import CommaSeparated, Contract, Language, Remark, remark
+from xuanpin_contracts.base import CommaSeparated, Language, Remark, SomeSettings, remark
 from xuanpin_contracts.crisis import CrisisPolicy
 from xuanpin_contracts.errors import BadInput, Mistake
 from xuanpin_contracts.live import LiveSettings, is_loopback
@@ -28,7 +27,7 @@ FILE_NAME = "xuanpin.toml"
 SHORTEST_KEY, FEWEST_DIFFERENT = 16, 6
 
 
-class ApiSettings(Contract):
+class ApiSettings(SomeSettings):
     api_key: SecretStr | None = Field(
         None, description="The key to REST and the pages; without it, one is made and kept in the home"
     )
@@ -50,7 +49,7 @@ def is_usable_key(key: str) -> bool:
     )
 
 
-class JobSettings(Contract):
+class JobSettings(SomeSettings):
     heartbeat_seconds: float = Field(2, gt=0, description="How often a worker shows it is alive and looks for work")
     takeover_seconds: float = Field(20, gt=0, description="The silence after which others take over a worker's jobs")
     log_level: Literal["debug", "info", "warning", "error"] = Field("info", description="What serve and worker log")
@@ -78,7 +77,7 @@ class JobSettings(Contract):
         return self
 
 
-class AlertSettings(Contract):
+class AlertSettings(SomeSettings):
     feishu_url: SecretStr | None = Field(None, description="The webhook address of a Feishu or Lark bot")
     feishu_secret: SecretStr | None = Field(None, description="That bot's signing secret, if it checks signatures")
     dingtalk_url: SecretStr | None = Field(None, description="The webhook address of a DingTalk bot")
@@ -149,6 +148,8 @@ def _is_signing_key(secret: str) -> bool:
 class Settings(
     VerdictPolicy, SentimentPolicy, CrisisPolicy, LiveSettings, ModelSettings, JobSettings, ApiSettings, AlertSettings
 ):
+    model_config = ConfigDict(defer_build=False)
+
     home: Path = Field(description="The folder of the database, this file and your rate cards; a variable only")
     database_url: SecretStr | None = Field(None, description="A PostgreSQL address; without it, SQLite in the home")
     lang: Language = Field("zh", description="The language of reports and messages")
@@ -211,16 +212,16 @@ class Settings(
         return url
 
 
-class _Environment(BaseSettings, Settings):
-    model_config = SettingsConfigDict(env_prefix="XUANPIN_", env_ignore_empty=True, enable_decoding=False)
+def _variables() -> dict[str, str]:
+    """Each of ours, with the setting that it names."""
+    return {name: name.lower().removeprefix("xuanpin_") for name in os.environ if name.upper().startswith("XUANPIN_")}
 
 
 def unknown_variables() -> dict[str, Remark]:
     """One that is misspelt would otherwise leave its setting at the default, unnoticed."""
-    given = {name: name.lower().removeprefix("xuanpin_") for name in os.environ if name.upper().startswith("XUANPIN_")}
     return {
         variable: remark("setting.unknown", name=variable, nearest=f"XUANPIN_{_nearest(name).upper()}")
-        for variable, name in sorted(given.items())
+        for variable, name in sorted(_variables().items())
         if name not in (*Settings.model_fields, "debug")
     }
 
@@ -235,15 +236,11 @@ def load_settings(home: Path | None = None, **overrides: Any) -> Settings:
         .expanduser()
         .absolute()
     )
-    path = home / FILE_NAME
+    path, known = home / FILE_NAME, Settings.model_fields
+    given = {name: value for key, name in _variables().items() if name in known and (value := os.environ[key])}
     try:
         in_file = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
-        return Settings(
-            **{key.lower(): value for key, value in in_file.items()}
-            | EnvSettingsSource(_Environment)()
-            | overrides
-            | {"home": home}
-        )
+        return Settings(**{key.lower(): value for key, value in in_file.items()} | given | overrides | {"home": home})
     except ValidationError as error:
         if name := next((str(f["loc"][0]) for f in error.errors() if f["type"] == "extra_forbidden"), None):
             raise BadInput("setting.unknown_in_file", path=path, name=name, nearest=_nearest(name)) from None

@@ -22,7 +22,7 @@ from xuanpin.infra.settings import FILE_NAME, Settings
 from xuanpin.ops import dump as snapshot
 from xuanpin.ops.backup_file import FORMAT, MANIFEST, Manifest, SavedTable, file_member, table_member
 from xuanpin_contracts.errors import BadInput
-from xuanpin_pipelines.profit.terms import GATES_FILE, GOODS_FILE, RATES_FILE, card_files
+from xuanpin_pipelines.profit.data_files import GATES_FILE, GOODS_FILE, RATES_FILE, card_files
 
 _LOGIN = re.compile(r"\w+://[^/]*@")
 

@@ -13,10 +13,10 @@ from xuanpin_contracts.product import Candidate
 from xuanpin_contracts.profit import Basis, OwnRates, Profit
 from xuanpin_pipelines.files.readers.candidates import edit_candidate
 from xuanpin_pipelines.files.values.amounts import parse_money, parse_ratio
-from xuanpin_pipelines.profit.data_files import BUNDLED
+from xuanpin_pipelines.profit.data_files import BUNDLED, GATES_FILE, GOODS_FILE, RATES_FILE, card_files
 from xuanpin_pipelines.profit.markets import assess_profit, price_proposal
 from xuanpin_pipelines.profit.notices import is_old, price_column
-from xuanpin_pipelines.profit.terms import GATES_FILE, GOODS_FILE, RATES_FILE, Terms, card_files
+from xuanpin_pipelines.profit.terms import Terms
 
 
 class Calculation(Contract):

@@ -9,7 +9,6 @@ from xuanpin.render.page import VERDICT_TONES, Fact, Tag
 from xuanpin_contracts.crisis import Reassessment
 from xuanpin_contracts.profit import Profit, ProfitInput
 from xuanpin_contracts.report import Report, Verdict
-from xuanpin_pipelines.profit.gates import MERE_GAPS
 
 RISKS_UP_FRONT = 2
 LONGEST_TEST_MONTHS = 6
@@ -127,7 +126,7 @@ def risks(report: Report, words: Words) -> Iterator[str]:
     if best is None:
         return
     unchecked = [gate for gate in report.gates if (gate.market, gate.status) == (best.market, "unchecked")]
-    if doubts := [gate.rule for gate in unchecked if gate.detail.code not in MERE_GAPS]:
+    if doubts := [gate.rule for gate in unchecked if not gate.is_a_mere_gap]:
         yield words("risk.unchecked", rules=doubts)
     yield from _slow_returns(report, best, words)
     yield from _guesses(best, words)

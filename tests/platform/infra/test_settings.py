@@ -13,6 +13,14 @@ def test_a_variable_wins_over_the_file_as_notepad_saves_it(tmp_path, monkeypatch
     assert (settings.lang, settings.markets, settings.target_margin) == ("en", ("TH", "VN"), 0.2)
 
 
+def test_an_empty_variable_sets_nothing_and_case_does_not_matter(tmp_path, monkeypatch):
+    (tmp_path / "xuanpin.toml").write_text("threads = 3")
+    monkeypatch.setenv("XUANPIN_THREADS", "")
+    monkeypatch.setenv("xuanpin_target_margin", "0.3")
+    settings = load_settings(tmp_path)
+    assert (settings.threads, settings.target_margin) == (3, 0.3)
+
+
 @pytest.mark.parametrize(
     ("line", "named"),
     [
