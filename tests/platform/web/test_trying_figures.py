@@ -1,5 +1,6 @@
 from shops import CUP, give, give_rivals
 from xuanpin.products.commissions import read_commissions
+from xuanpin.reports.sourcing import set_quote
 from xuanpin.reports.update import current_report
 
 
@@ -14,6 +15,13 @@ def test_figures_are_tried_beside_the_rivals_and_stored_only_when_kept(seller, s
     assert seller.get("/products/CUP-1", params=figures | {"cost": "cheap"}).status_code == 400
     seller.post("/products/CUP-1", data=figures)
     assert current_report(shop, "CUP-1").verdict == "reject"
+
+
+def test_a_saved_cost_that_a_cheaper_quote_outbids_is_told_above_the_verdict(seller, shop):
+    give(shop, "sheet.csv", [CUP | {"cost": ""}])
+    set_quote(shop, "CUP-1", "Zhang", {"cost": "10"})
+    page = seller.post("/products/CUP-1", data={"cost": "20", "was_cost": ""}).text
+    assert page.index("counts as one more quote") < page.index('class="lead')
 
 
 def test_a_kind_that_the_name_suggests_is_overruled_in_one_step(seller, shop):
