@@ -14,24 +14,15 @@ if TYPE_CHECKING:
     from xuanpin.alerts.service import Alert, ChannelState
 
 
-@app.command(epilog="Example:  xuanpin alerts --test")
+@app.command()
 def alerts(
-    test: Annotated[
-        bool, typer.Option("--test", help="Send a test to each channel. 给每个渠道发一条测试消息。")
-    ] = False,
-    send: Annotated[bool, typer.Option("--send", help="Send what is waiting. 立即发送待发的提醒。")] = False,
-    resend: Annotated[
-        str | None, typer.Option(metavar="ID", help="Send a failed alert again. 重发一条失败的提醒。")
-    ] = None,
-    remove: Annotated[
-        str | None, typer.Option(metavar="CHANNEL", help="Remove a bot set up on the pages. 删除在网页上添加的机器人。")
-    ] = None,
-    limit: Annotated[
-        int, typer.Option(metavar="N", min=0, max=10_000, help="How many alerts to show. 显示多少条。")
-    ] = 20,
+    test: Annotated[bool, typer.Option("--test")] = False,
+    send: Annotated[bool, typer.Option("--send")] = False,
+    resend: Annotated[str | None, typer.Option(metavar="ID")] = None,
+    remove: Annotated[str | None, typer.Option(metavar="CHANNEL")] = None,
+    limit: Annotated[int, typer.Option(metavar="N", min=0, max=10_000)] = 20,
     as_json: AsJson = False,
 ) -> None:
-    """Show the alert channels, and what was sent. 查看提醒渠道和发送记录。"""
     with terminal() as term:
         from xuanpin.alerts import service as status
         from xuanpin.infra.standby import on_standby

@@ -12,39 +12,28 @@ from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.sentiment import HazardKind
 
-_KINDS = "complaints, hazard, delisting, penalty, recall or returns: only these are read from TEXT. 危机类型。"
 
-
-def _figure(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help)
-
-
-@app.command(epilog='Example:  xuanpin crisis CUP-1 "近两小时多了127篇负面笔记，很多人说漏液"')
+@app.command()
 def crisis(
     product_id: ProductId,
-    text: Annotated[
-        str | None, typer.Argument(metavar="[TEXT]", help="What happened, in Chinese or English. 发生了什么。")
-    ] = None,
-    count: Annotated[str | None, _figure("N", "Negative notes or reviews. 差评数。")] = None,
-    hours: Annotated[str | None, _figure("H", "The hours in which they came. 多少小时内。")] = None,
-    influencers: Annotated[str | None, _figure("N", "Influencers among the authors. 大博主人数。")] = None,
-    negative_ratio: Annotated[
-        str | None, _figure("RATIO", "The negative share now, such as 0.287 or 28.7%. 现在的负面占比。")
-    ] = None,
-    returns: Annotated[str | None, _figure("N", "Orders returned. 退货单数。")] = None,
-    orders: Annotated[str | None, _figure("N", "The orders that they are among. 同期订单数。")] = None,
-    points: Annotated[str | None, _figure("N", "Penalty points. 扣分。")] = None,
-    hazard: Annotated[list[str] | None, _figure("KIND", "A hazard, such as fire or leak. 安全问题。")] = None,
-    kind: Annotated[list[str] | None, _figure("KIND", _KINDS)] = None,
-    further: Annotated[bool, typer.Option("--further", help="On top of the count so far. 在已报数量上累加。")] = False,
-    again: Annotated[bool, typer.Option("--again", help="It has happened again. 同样的情况又发生了。")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would follow. 只预览，不保存。")] = False,
-    correct: Annotated[bool, typer.Option("--correct", help="Replace the last event. 更正上一条。")] = False,
-    withdrawn: Annotated[bool, typer.Option("--withdraw", help="Take the crisis back. 撤回误报的危机。")] = False,
-    resolved: Annotated[bool, typer.Option("--resolve", help="Close the open crisis. 解除危机。")] = False,
+    text: Annotated[str | None, typer.Argument(metavar="[TEXT]")] = None,
+    count: Annotated[str | None, typer.Option(metavar="N")] = None,
+    hours: Annotated[str | None, typer.Option(metavar="H")] = None,
+    influencers: Annotated[str | None, typer.Option(metavar="N")] = None,
+    negative_ratio: Annotated[str | None, typer.Option(metavar="RATIO")] = None,
+    returns: Annotated[str | None, typer.Option(metavar="N")] = None,
+    orders: Annotated[str | None, typer.Option(metavar="N")] = None,
+    points: Annotated[str | None, typer.Option(metavar="N")] = None,
+    hazard: Annotated[list[str] | None, typer.Option(metavar="KIND")] = None,
+    kind: Annotated[list[str] | None, typer.Option(metavar="KIND")] = None,
+    further: Annotated[bool, typer.Option("--further")] = False,
+    again: Annotated[bool, typer.Option("--again")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run")] = False,
+    correct: Annotated[bool, typer.Option("--correct")] = False,
+    withdrawn: Annotated[bool, typer.Option("--withdraw")] = False,
+    resolved: Annotated[bool, typer.Option("--resolve")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Report a crisis and reassess the product, or correct or close one. 上报危机并紧急重评，或更正、解除。"""
     with terminal() as term:
         from xuanpin.crises import service
         from xuanpin.crises.events import TYPED, understand
@@ -77,15 +66,14 @@ def crisis(
         print_one(term, current_report(ctx, product_id), as_json)
 
 
-@app.command(epilog="Example:  xuanpin hazard CUP-1 leak --dismiss")
+@app.command()
 def hazard(
     product_id: ProductId,
-    kind: Annotated[HazardKind, typer.Argument(metavar="KIND", help="As the report names it. 报告里提示的类型。")],
-    confirm: Annotated[bool, typer.Option("--confirm", help="It is real: stop sales. 属实，停售。")] = False,
-    dismiss: Annotated[bool, typer.Option("--dismiss", help="It is a false alarm. 误报，排除。")] = False,
+    kind: Annotated[HazardKind, typer.Argument(metavar="KIND")],
+    confirm: Annotated[bool, typer.Option("--confirm")] = False,
+    dismiss: Annotated[bool, typer.Option("--dismiss")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Confirm or dismiss a report's warning of a hazard. 确认或排除报告里的安全提示。"""
     with terminal() as term:
         from xuanpin.reports.hazards import rule_on_hazard
 

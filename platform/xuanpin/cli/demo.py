@@ -11,14 +11,10 @@ from xuanpin.cli.report import print_one
 from xuanpin.cli.terminal import terminal
 
 
-@app.command(epilog="Example:  xuanpin demo")
+@app.command()
 def demo(
-    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="A new folder for the sample. 示例写到哪里。")] = Path(
-        "xuanpin-demo"
-    ),
-    as_json: AsJson = False,
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("xuanpin-demo"), as_json: AsJson = False
 ) -> None:
-    """Report on made-up files, then play one crisis. 用虚构数据演示一遍。"""
     with terminal() as term:
         from xuanpin.crises.service import report_crisis
         from xuanpin.infra.settings import Settings

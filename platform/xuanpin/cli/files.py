@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 INSPECTED = 20
 
 
-@app.command("import", epilog="Example:  xuanpin import notes.csv --product CUP-1")
+@app.command("import")
 def import_(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders. 文件或文件夹。")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...")],
     product: Product = None,
     group: Group = None,
     encoding: Encoding = None,
@@ -26,7 +26,6 @@ def import_(
     columns: Columns = None,
     as_json: AsJson = False,
 ) -> None:
-    """Store evidence without reporting. 只导入数据，不出报告。"""
     with terminal() as term:
         from xuanpin.evidence.ingest import Owner
         from xuanpin.runs.here import bring_in
@@ -38,15 +37,14 @@ def import_(
             term.json({"files": files, "problems": term.problems})
 
 
-@app.command(epilog="Example:  xuanpin inspect multiTimeline.csv")
+@app.command()
 def inspect(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Any file that xuanpin reads. 要查看的文件。")],
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
     encoding: Encoding = None,
     currency: Currency = None,
     columns: Columns = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show what is read from a file. Stores nothing. 查看文件被读成了什么。"""
     with terminal() as term:
         from xuanpin.evidence.columns import with_remembered
         from xuanpin.evidence.inspect import inspect_file
@@ -80,17 +78,13 @@ def _print_inspection(term: Terminal, read: "Inspection") -> None:
         term.say("cli.inspected_notes", counted=summary.counted, share=term.words.show(summary.negative_ratio, "pct"))
 
 
-@app.command(epilog="Example:  xuanpin assign 3 --group 保温杯")
+@app.command()
 def assign(
-    file: Annotated[
-        int | None,
-        typer.Argument(metavar="[NUMBER]", help="Without one, list the files that match no product. 文件编号。"),
-    ] = None,
+    file: Annotated[int | None, typer.Argument(metavar="[NUMBER]")] = None,
     product: Product = None,
     group: Group = None,
     as_json: AsJson = False,
 ) -> None:
-    """Say whose an unmatched file is. 把没对上的文件指派给商品或品类。"""
     with terminal() as term:
         from xuanpin.evidence.delivery import Owner
         from xuanpin.evidence.service import unmatched_files

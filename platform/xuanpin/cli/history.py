@@ -5,36 +5,25 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xuanpin.cli.app import AsJson, app
+from xuanpin.cli.help import Commands
 from xuanpin.cli.terminal import Terminal, terminal
 
 if TYPE_CHECKING:
     from xuanpin.evidence.past import Item
 
-Product = Annotated[
-    str | None, typer.Option(metavar="ID", help="The evidence is this product's own. 数据属于这个商品。")
-]
-Group = Annotated[
-    str | None, typer.Option(metavar="NAME", help="It speaks for this kind of product. 数据属于这个品类。")
-]
-FileNumber = Annotated[int, typer.Argument(metavar="NUMBER", help="From `files list`. 文件编号。")]
-Limit = Annotated[int, typer.Option(metavar="N", min=1, max=10**6, help="The newest so many. 最多显示几条。")]
+Product = Annotated[str | None, typer.Option(metavar="ID")]
+Group = Annotated[str | None, typer.Option(metavar="NAME")]
+FileNumber = Annotated[int, typer.Argument(metavar="NUMBER")]
+Limit = Annotated[int, typer.Option(metavar="N", min=1, max=10**6)]
 
-files = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-app.add_typer(
-    files,
-    name="files",
-    help="List, move and remove stored files. 查看、改归属或移除已导入的文件。",
-    epilog="Example:  xuanpin files move 3 --product CUP-1",
-)
+files = Commands()
+app.add_typer(files, name="files")
 
 
-@files.command("list", epilog="Example:  xuanpin files list")
+@files.command("list")
 def list_all(
-    automatic: Annotated[bool, typer.Option("--all", help="With fetches and pushes. 含自动抓取和推送。")] = False,
-    limit: Limit = 1000,
-    as_json: AsJson = False,
+    automatic: Annotated[bool, typer.Option("--all")] = False, limit: Limit = 1000, as_json: AsJson = False
 ) -> None:
-    """Show the stored files, newest first. 查看已导入的文件。"""
     with terminal() as term:
         from xuanpin.evidence.browse import list_files
 
@@ -48,9 +37,8 @@ def list_all(
             term.say("cli.no_files")
 
 
-@files.command(epilog="Example:  xuanpin files move 3 --product CUP-1")
+@files.command()
 def move(number: FileNumber, product: Product = None, group: Group = None, as_json: AsJson = False) -> None:
-    """Give a file to another product or group. 把文件改到别的商品或品类。"""
     with terminal() as term:
         from xuanpin.evidence.delivery import Owner
         from xuanpin.reports.edits import move_file
@@ -58,9 +46,8 @@ def move(number: FileNumber, product: Product = None, group: Group = None, as_js
         _tell(term, "cli.file_moved", move_file(term.ctx, number, Owner(product, group), most=None), as_json)
 
 
-@files.command(epilog="Example:  xuanpin files remove 3")
+@files.command()
 def remove(number: FileNumber, as_json: AsJson = False) -> None:
-    """Take a file out, as if it had never come. 移除文件，就像没导入过。"""
     with terminal() as term:
         from xuanpin.reports.edits import remove_file
 
@@ -74,15 +61,10 @@ def _tell(term: Terminal, code: str, products: list[str], as_json: bool) -> None
         term.say(code, n=len(products))
 
 
-@app.command(epilog="Example:  xuanpin history CUP-1")
+@app.command()
 def history(
-    product_id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="Without one, the whole shop's. 不填则显示全部。")
-    ] = None,
-    limit: Limit = 50,
-    as_json: AsJson = False,
+    product_id: Annotated[str | None, typer.Argument(metavar="[ID]")] = None, limit: Limit = 50, as_json: AsJson = False
 ) -> None:
-    """Who changed what, newest first. 查看谁在什么时候改了什么。"""
     with terminal() as term:
         from xuanpin.evidence.past import read_history
 
@@ -96,12 +78,8 @@ def history(
             term.say("cli.no_history")
 
 
-@app.command(epilog="Example:  xuanpin undo 12")
-def undo(
-    number: Annotated[int, typer.Argument(metavar="NUMBER", help="From `history`. 修改记录的编号。")],
-    as_json: AsJson = False,
-) -> None:
-    """Take back an item of the history. 撤销一条修改。"""
+@app.command()
+def undo(number: Annotated[int, typer.Argument(metavar="NUMBER")], as_json: AsJson = False) -> None:
     with terminal() as term:
         from xuanpin.reports.edits import undo as take_back
 

@@ -5,26 +5,17 @@ from typing import Annotated
 import typer
 
 from xuanpin.cli.app import AsJson, app
+from xuanpin.cli.help import Commands
 from xuanpin.cli.terminal import terminal
 
-commands = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-app.add_typer(
-    commands,
-    name="keys",
-    help="A key for each person or program. 给每个人或程序各发一把密钥。",
-    epilog="Example:  xuanpin keys add 小王 --read-only",
-)
+commands = Commands()
+app.add_typer(commands, name="keys")
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="Whose it is, as the history will say. 持有人的名字。")]
+Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
-@commands.command(epilog="Example:  xuanpin keys add 小王")
-def add(
-    name: Name,
-    read_only: Annotated[bool, typer.Option("--read-only", help="It can change nothing. 只能查看。")] = False,
-    as_json: AsJson = False,
-) -> None:
-    """Make a key, and show it this once. 新建密钥，只显示这一次。"""
+@commands.command()
+def add(name: Name, read_only: Annotated[bool, typer.Option("--read-only")] = False, as_json: AsJson = False) -> None:
     with terminal() as term:
         from xuanpin.infra.keys import add_key
 
@@ -36,9 +27,8 @@ def add(
             term.out.print(new.key, soft_wrap=True)
 
 
-@commands.command("list", epilog="Example:  xuanpin keys list")
+@commands.command("list")
 def list_named(as_json: AsJson = False) -> None:
-    """Show the named keys. 查看已发的密钥。"""
     with terminal() as term:
         from xuanpin.infra.keys import list_keys
 
@@ -52,9 +42,8 @@ def list_named(as_json: AsJson = False) -> None:
             term.say("keys.none")
 
 
-@commands.command(epilog="Example:  xuanpin keys revoke 小王")
+@commands.command()
 def revoke(name: Name) -> None:
-    """End a key and its sign-ins at once. 立即停用一把密钥。"""
     with terminal() as term:
         from xuanpin.infra.keys import revoke_key
 

@@ -18,15 +18,12 @@ if TYPE_CHECKING:
 _STYLES = {"ok": "green", "off": "dim", "warning": "yellow", "failed": "bold red"}
 
 
-@app.command(epilog="Example:  xuanpin doctor --send-test")
+@app.command()
 def doctor(
-    send_test: Annotated[
-        bool, typer.Option("--send-test", help="Send a message on each alert channel. 向每个提醒渠道发测试消息。")
-    ] = False,
-    mend: Annotated[bool, typer.Option("--mend", help="Make damaged reports again. 重新生成损坏的报告。")] = False,
+    send_test: Annotated[bool, typer.Option("--send-test")] = False,
+    mend: Annotated[bool, typer.Option("--mend")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Check the set-up. Nothing is fetched. 检查安装和设置，不联网取数。"""
     with terminal() as term:
         from xuanpin.ops.doctor import examine
 
@@ -41,9 +38,8 @@ def doctor(
             term.json({"ok": not term.status, "checks": checks})
 
 
-@app.command(epilog="Example:  xuanpin backup shop-2026-03-01.zip")
-def backup(file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file. 要写入的新文件。")]) -> None:
-    """Save all stored data, cards and settings, without keys. The server may be running. 备份全部数据，不用停服务。"""
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(metavar="FILE")]) -> None:
     with terminal() as term:
         from xuanpin.ops.backup import back_up_shop
 
@@ -52,15 +48,12 @@ def backup(file: Annotated[Path, typer.Argument(metavar="FILE", help="A new file
         term.say("cli.backup_left_out" if manifest.left_out else "cli.backup_has_no_key", names=manifest.left_out)
 
 
-@app.command(epilog="Example:  XUANPIN_DATABASE_URL=postgresql://db/xuanpin xuanpin restore shop-2026-03-01.zip")
+@app.command()
 def restore(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="Made by xuanpin backup. 备份文件。")],
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Replace this shop's data, keeping a copy. 覆盖现有数据，先留副本。")
-    ] = False,
-    live: Annotated[bool, typer.Option("--live", help="Also do what go-live does. 恢复后直接正式使用。")] = False,
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    replace: Annotated[bool, typer.Option("--replace")] = False,
+    live: Annotated[bool, typer.Option("--live")] = False,
 ) -> None:
-    """Put a backup into this shop, on SQLite or PostgreSQL. 从备份恢复，也可用来迁移数据库。"""
     with terminal() as term:
         from xuanpin.ops import restore
 
@@ -78,9 +71,8 @@ def restore(
             term.say("standby.notice")
 
 
-@app.command("go-live", epilog="Example:  xuanpin go-live")
+@app.command("go-live")
 def go_live() -> None:
-    """Let a restored copy send alerts and run schedules. 让恢复的副本正式使用：开始提醒和定时任务。"""
     with terminal() as term:
         from xuanpin.ops import going_live
 

@@ -10,29 +10,20 @@ from xuanpin.cli.terminal import Terminal, terminal
 from xuanpin_contracts.errors import BadInput
 from xuanpin_contracts.plan import Plan
 
-Out = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="A new .xlsx, with a sheet for each supplier. 导出采购单。")
-]
+Out = Annotated[Path | None, typer.Option(metavar="FILE")]
 
 
-@app.command(epilog="Example:  xuanpin plan --budget 4000 --out purchase.xlsx")
+@app.command()
 def plan(
-    budget: Annotated[str, typer.Option(metavar="MONEY", help="The cash to spend; a bare number is CNY. 预算。")],
-    max_share: Annotated[
-        str, typer.Option(metavar="RATIO", help="The most for one product; by default 40%. 单品最多占预算的比例。")
-    ] = "",
-    max_loss: Annotated[
-        str, typer.Option(metavar="MONEY", help="The most that may be lost; by default the budget. 亏损上限。")
-    ] = "",
-    pin: Annotated[list[str] | None, typer.Option(metavar="ID[=UNITS]", help="Buy it in any case. 指定购买。")] = None,
-    strike: Annotated[list[str] | None, typer.Option(metavar="ID", help="Do not buy it. 划掉不买。")] = None,
-    ordered: Annotated[
-        bool, typer.Option("--ordered", help="Mark it as ordered, and keep its forecast. 标记为已下单。")
-    ] = False,
+    budget: Annotated[str, typer.Option(metavar="MONEY")],
+    max_share: Annotated[str, typer.Option(metavar="RATIO")] = "",
+    max_loss: Annotated[str, typer.Option(metavar="MONEY")] = "",
+    pin: Annotated[list[str] | None, typer.Option(metavar="ID[=UNITS]")] = None,
+    strike: Annotated[list[str] | None, typer.Option(metavar="ID")] = None,
+    ordered: Annotated[bool, typer.Option("--ordered")] = False,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
-    """What to buy, how many and from whom, within a budget. 按预算排采购计划。"""
     with terminal() as term:
         from xuanpin.plans.requests import PlanRequest
         from xuanpin.plans.service import order_plan
@@ -48,15 +39,14 @@ def plan(
         _print(term, made, as_json)
 
 
-@app.command(epilog="Example:  xuanpin plans 1 --out purchase.xlsx")
+@app.command()
 def plans(
-    plan_id: Annotated[int | None, typer.Argument(metavar="[N]", help="Without one, the list. 计划编号。")] = None,
-    cancel: Annotated[bool, typer.Option("--cancel", help="It was not ordered after all. 撤销下单。")] = False,
-    restore: Annotated[bool, typer.Option("--restore", help="Take back a cancellation. 恢复已撤销的计划。")] = False,
+    plan_id: Annotated[int | None, typer.Argument(metavar="[N]")] = None,
+    cancel: Annotated[bool, typer.Option("--cancel")] = False,
+    restore: Annotated[bool, typer.Option("--restore")] = False,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
-    """The plans that were marked as ordered. 已下单的采购计划。"""
     with terminal() as term:
         from xuanpin.plans.service import cancel_plan, get_plan, ordered_plans, restore_plan
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xuanpin.cli.app import AsJson, ProductId, app
+from xuanpin.cli.help import Commands
 from xuanpin.cli.products import cells_of
 from xuanpin.cli.report import print_one
 from xuanpin.cli.terminal import Terminal, terminal
@@ -15,29 +16,20 @@ if TYPE_CHECKING:
     from xuanpin_contracts.profit import OwnRates
     from xuanpin_pipelines.profit.terms import Terms
 
-cards = typer.Typer(
-    no_args_is_help=True,
-    help="List the rate cards, give your commission, or copy one. 查看或修改费率卡。",
-    epilog="Example:  xuanpin cards copy shopee-th",
-)
+cards = Commands()
 app.add_typer(cards, name="cards")
 
 
-@app.command(epilog='Example:  xuanpin profit --card shopee-th --price "499 THB" --cost 22 --weight 350g')
+@app.command()
 def profit(
-    card: Annotated[str, typer.Option(metavar="NAME|FILE", help="A rate card, such as shopee-th. 费率卡。")],
-    price: Annotated[str, typer.Option(metavar="MONEY", help="Your price, before the buyer's import tax. 售价。")],
-    cost: Annotated[str | None, typer.Option(metavar="MONEY", help="The quote; a bare number is CNY. 采购价。")] = None,
-    weight: Annotated[str | None, typer.Option(metavar="350g", help="The packed weight. 含包装重量。")] = None,
-    negative_ratio: Annotated[
-        str | None, typer.Option(metavar="RATIO", help="The negative share of notes, as 0.28 or 28%. 负面占比。")
-    ] = None,
-    baseline_ratio: Annotated[
-        str | None, typer.Option(metavar="RATIO", help="That share before a crisis. 危机前的负面占比。")
-    ] = None,
+    card: Annotated[str, typer.Option(metavar="NAME|FILE")],
+    price: Annotated[str, typer.Option(metavar="MONEY")],
+    cost: Annotated[str | None, typer.Option(metavar="MONEY")] = None,
+    weight: Annotated[str | None, typer.Option(metavar="350g")] = None,
+    negative_ratio: Annotated[str | None, typer.Option(metavar="RATIO")] = None,
+    baseline_ratio: Annotated[str | None, typer.Option(metavar="RATIO")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Work out what one order earns. 算一单的利润。"""
     with terminal() as term:
         from xuanpin.products.terms import calculate
         from xuanpin.render.money_sections import calculation
@@ -62,13 +54,12 @@ def profit(
             term.warn(warning)
 
 
-@app.command("what-if", epilog="Example:  xuanpin what-if CUP-1 price_th=359 ad_rate=15%")
+@app.command("what-if")
 def what_if(
     product_id: ProductId,
-    changes: Annotated[list[str], typer.Argument(metavar="COLUMN=VALUE...", help="As in edit. 写法同 edit。")],
+    changes: Annotated[list[str], typer.Argument(metavar="COLUMN=VALUE...")],
     as_json: AsJson = False,
 ) -> None:
-    """See each market's profit with other figures. Stores nothing. 试算，不保存。"""
     with terminal() as term:
         from xuanpin.render.answers import answers
         from xuanpin.render.money_sections import comparison
@@ -83,12 +74,10 @@ def what_if(
             term.tell("cli.not_kept")
 
 
-@cards.command("commission", epilog="Example:  xuanpin cards commission tiktok-th 12%")
+@cards.command("commission")
 def give_commission(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A rate card. 费率卡。")],
-    rate: Annotated[str, typer.Argument(metavar="RATE", help='With its tax; "" goes back. 含税佣金率，"" 即恢复。')],
+    name: Annotated[str, typer.Argument(metavar="NAME")], rate: Annotated[str, typer.Argument(metavar="RATE")]
 ) -> None:
-    """Give the commission that you really pay. 填写你实际的佣金率。"""
     with terminal() as term:
         from xuanpin.products.commissions import set_commission
 
@@ -96,9 +85,8 @@ def give_commission(
         term.say("cli.commission_cleared" if own is None else "cli.commission_set", card=name.lower(), rate=own)
 
 
-@cards.command("list", epilog="Example:  xuanpin cards list")
+@cards.command("list")
 def list_cards(as_json: AsJson = False) -> None:
-    """Show the rate cards, exchange rates and gate rules in force. 列出费率卡、汇率和准入规则。"""
     with terminal() as term:
         from xuanpin.products.terms import list_terms
 
@@ -110,11 +98,8 @@ def list_cards(as_json: AsJson = False) -> None:
             _print_files(term, files)
 
 
-@cards.command("copy", epilog="Example:  xuanpin cards copy shopee-th")
-def copy_card(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="A card, exchange-rates, gates or goods. 要复制的名称。")],
-) -> None:
-    """Copy a bundled file into your home, to edit. 复制一份内置文件来修改。"""
+@cards.command("copy")
+def copy_card(name: Annotated[str, typer.Argument(metavar="NAME")]) -> None:
     with terminal() as term:
         from xuanpin.products.terms import copy_terms
 

@@ -17,15 +17,10 @@ _COLUMNS = {"at": "time", "change": "replay.change", "severity": "severity"}
 _COLUMNS |= {"negative_notes": "number", "influencers": "number", "hazards": "hazard"}
 
 
-@app.command(epilog="Example:  xuanpin replay last-year.csv")
+@app.command()
 def replay(
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE", help="One product's notes, or a timestamp,value table. 笔记或数量表。")
-    ],
-    encoding: Encoding = None,
-    as_json: AsJson = False,
+    file: Annotated[Path, typer.Argument(metavar="FILE")], encoding: Encoding = None, as_json: AsJson = False
 ) -> None:
-    """Show the alerts that past notes would have raised. Stores nothing. 用历史笔记回放舆情预警。"""
     with terminal() as term:
         from xuanpin.crises.replay import replay_file
         from xuanpin.evidence.loading import load_file, printable

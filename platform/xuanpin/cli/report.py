@@ -18,30 +18,17 @@ BEST_SHOWN = 20
 """More would push the best off the screen, and the files hold the rest."""
 
 
-@app.command(epilog="Example:  xuanpin report my-folder --out reports")
+@app.command()
 def report(
-    targets: Annotated[
-        list[str] | None,
-        typer.Argument(
-            metavar="[PATH|ASIN|URL]...", help="Files, folders or products; none means all. 文件、文件夹或商品。"
-        ),
-    ] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the report files go. 报告写到哪里。")] = Path(
-        "xuanpin-reports"
-    ),
-    as_of: Annotated[
-        str | None, typer.Option(metavar="DATE", help="What if: leave later evidence out. 只用这一天及之前的数据。")
-    ] = None,
-    card: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="What if: only this rate card; repeatable. 只用这张费率卡。"),
-    ] = None,
+    targets: Annotated[list[str] | None, typer.Argument(metavar="[PATH|ASIN|URL]...")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR")] = Path("xuanpin-reports"),
+    as_of: Annotated[str | None, typer.Option(metavar="DATE")] = None,
+    card: Annotated[list[str] | None, typer.Option(metavar="NAME")] = None,
     encoding: Encoding = None,
     currency: Currency = None,
     columns: Columns = None,
     as_json: AsJson = False,
 ) -> None:
-    """Import, analyse and rank. 导入、分析并排名。"""
     with terminal() as term:
         from xuanpin.products.service import product_ids
         from xuanpin.render.terminal import print_ranking
@@ -65,15 +52,12 @@ def report(
             term.say("cli.no_report")
 
 
-@app.command(epilog="Example:  xuanpin show B0XXXXXXXX --version 1")
+@app.command()
 def show(
-    product_id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="Without one, the ranking. 不填则显示排名。")
-    ] = None,
-    version: Annotated[int | None, typer.Option(metavar="N", help="An older version. 查看旧版本。")] = None,
+    product_id: Annotated[str | None, typer.Argument(metavar="[ID]")] = None,
+    version: Annotated[int | None, typer.Option(metavar="N")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """The latest ranking, or one product's report. 查看排名或某个商品的报告。"""
     with terminal() as term:
         from xuanpin.render.terminal import print_ranking
         from xuanpin.reports.service import get_report, ranking, reports_of

@@ -14,17 +14,13 @@ if TYPE_CHECKING:
 UNASSIGNED_SHOWN = 30
 
 
-@app.command(epilog="Example:  xuanpin results CUP-1 --map CUP-1-red")
+@app.command()
 def results(
-    product_id: Annotated[str | None, typer.Argument(metavar="[ID]", help="Without one, all. 不填则看全部。")] = None,
-    to_map: Annotated[
-        list[str] | None,
-        typer.Option("--map", metavar="SKU", help="Count this SKU as the product. 把 SKU 归到该商品。"),
-    ] = None,
-    unmap: Annotated[list[str] | None, typer.Option(metavar="SKU", help="Take that back. 取消归属。")] = None,
+    product_id: Annotated[str | None, typer.Argument(metavar="[ID]")] = None,
+    to_map: Annotated[list[str] | None, typer.Option("--map", metavar="SKU")] = None,
+    unmap: Annotated[list[str] | None, typer.Option(metavar="SKU")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """What your orders and statements show: reorder, reprice, quit or wait. 销售复盘：补货、调价、退出还是再等。"""
     with terminal() as term:
         from xuanpin.reports.edits import map_sku
         from xuanpin.reports.results import read_results

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from xuanpin.cli.app import AsJson, app
+from xuanpin.cli.help import Commands
 from xuanpin.cli.terminal import SHOWN, Terminal, terminal
 from xuanpin.locales.words import Words
 from xuanpin_contracts.base import Remark, remark
@@ -15,30 +16,20 @@ if TYPE_CHECKING:
     from xuanpin.runs.schedules import Schedule
     from xuanpin.runs.service import Run
 
-commands = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
-app.add_typer(
-    commands,
-    name="schedule",
-    help="Report on every product at set times. 定时出报告。",
-    epilog='Example:  xuanpin schedule add morning --cron "7 9 * * *" --path my-folder',
-)
+commands = Commands()
+app.add_typer(commands, name="schedule")
 
-Name = Annotated[str, typer.Argument(metavar="NAME", help="The schedule's name. 定时任务的名称。")]
+Name = Annotated[str, typer.Argument(metavar="NAME")]
 
 
-@commands.command(epilog='Example:  xuanpin schedule add morning --cron "7 9 * * *" --path my-folder')
+@commands.command()
 def add(
     name: Name,
-    cron: Annotated[str, typer.Option(metavar="EXPR", help="Minute, hour, day, month, weekday. 分 时 日 月 星期。")],
-    timezone: Annotated[
-        str | None, typer.Option(metavar="TZ", help="Such as Asia/Bangkok; XUANPIN_TIMEZONE by default. 时区。")
-    ] = None,
-    path: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A folder to import before each run. 每次先导入的文件夹。")
-    ] = None,
+    cron: Annotated[str, typer.Option(metavar="EXPR")],
+    timezone: Annotated[str | None, typer.Option(metavar="TZ")] = None,
+    path: Annotated[Path | None, typer.Option(metavar="DIR")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Add a schedule. 添加定时任务。"""
     with terminal() as term:
         from xuanpin.runs.schedules import add_schedule
 
@@ -50,9 +41,8 @@ def add(
         _warn_if_no_worker(term)
 
 
-@commands.command("list", epilog="Example:  xuanpin schedule list")
+@commands.command("list")
 def list_all(as_json: AsJson = False) -> None:
-    """Show the schedules, and how each last ran. 查看定时任务和上次运行的情况。"""
     with terminal() as term:
         from xuanpin.runs.schedules import list_schedules
         from xuanpin.runs.service import list_runs, run_failures
@@ -73,9 +63,8 @@ def list_all(as_json: AsJson = False) -> None:
             term.say("cli.no_schedules")
 
 
-@commands.command(epilog="Example:  xuanpin schedule remove morning")
+@commands.command()
 def remove(name: Name) -> None:
-    """Remove a schedule. 删除定时任务。"""
     with terminal() as term:
         from xuanpin.runs.schedules import remove_schedule
 

@@ -24,15 +24,12 @@ GRACE_SECONDS = 4
 """What requests, and then jobs, get to end in. A job that is cut off is done again."""
 
 
-@app.command(epilog="Example:  xuanpin serve --open")
+@app.command()
 def serve(
-    host: Annotated[
-        str, typer.Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in. 监听地址。")
-    ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port. 端口。")] = 8000,
-    open_browser: Annotated[bool, typer.Option("--open", help="Open the pages, signed in. 打开浏览器。")] = False,
+    host: Annotated[str, typer.Option(metavar="ADDRESS")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(metavar="N", min=0, max=65535)] = 8000,
+    open_browser: Annotated[bool, typer.Option("--open")] = False,
 ) -> None:
-    """Run the pages, REST, schedules, the crisis watch and a worker. 启动网页、接口、定时任务和危机监测。"""
     with terminal() as term, _until_stopped(term) as ctx:
         import uvicorn
 
@@ -45,20 +42,16 @@ def serve(
             uvicorn.Server(config).run([listener])
 
 
-@app.command(epilog="Example:  XUANPIN_DATABASE_URL=postgresql://db/xuanpin xuanpin worker")
+@app.command()
 def worker() -> None:
-    """Run one more worker on the same database. 在同一个数据库上再启动一个工作进程。"""
     with terminal() as term, _until_stopped(term) as ctx, _working(ctx):
         term.say("cli.working")
         while True:
             time.sleep(3600)
 
 
-@app.command(epilog="Example:  xuanpin mcp")
-def mcp(
-    writable: Annotated[bool, typer.Option("--write", help="Also let it edit products. 允许修改商品数据。")] = False,
-) -> None:
-    """Serve an AI assistant on standard input and output. 作为 MCP 服务供 AI 助手调用。"""
+@app.command()
+def mcp(writable: Annotated[bool, typer.Option("--write")] = False) -> None:
     protocol = sys.stdout
     with terminal() as term:
         from xuanpin.mcp.server import create_server

@@ -16,15 +16,12 @@ if TYPE_CHECKING:
     from xuanpin_contracts.search import Search
 
 
-@app.command(epilog="Example:  xuanpin add 毛毡桌垫 weight=150g")
+@app.command()
 def add(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="What it is called, or its ASIN. 商品名称或 ASIN。")],
-    figures: Annotated[
-        list[str] | None, typer.Argument(metavar="[COLUMN=VALUE]...", help="As in the sheet. 列名=值。")
-    ] = None,
+    name: Annotated[str, typer.Argument(metavar="NAME")],
+    figures: Annotated[list[str] | None, typer.Argument(metavar="[COLUMN=VALUE]...")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Start from a product's name, and see what to find out. 从一个商品名开始。"""
     with terminal() as term:
         from xuanpin.reports.searches import searches_for
         from xuanpin.reports.sourcing import start_product
@@ -36,17 +33,16 @@ def add(
             _print_searches(term, searches_for(term.ctx, report.product_id))
 
 
-@app.command(epilog='Example:  xuanpin quote CUP-1 义乌张姐 "50个起12块5 200个起11" --lead-days 5')
+@app.command()
 def quote(
     product_id: ProductId,
-    supplier: Annotated[str, typer.Argument(metavar="SUPPLIER", help="Their name. 供应商。")],
-    price: Annotated[str, typer.Argument(metavar="[PRICE]", help="As they wrote it, tiers and all. 报价原话。")] = "",
-    moq: Annotated[str, typer.Option(metavar="UNITS", help="The least order. 起订量。")] = "",
-    lead_days: Annotated[str, typer.Option(metavar="DAYS", help="From order to delivery. 交期。")] = "",
-    remove: Annotated[bool, typer.Option("--remove", help="Take this supplier's quote back. 删除报价。")] = False,
+    supplier: Annotated[str, typer.Argument(metavar="SUPPLIER")],
+    price: Annotated[str, typer.Argument(metavar="[PRICE]")] = "",
+    moq: Annotated[str, typer.Option(metavar="UNITS")] = "",
+    lead_days: Annotated[str, typer.Option(metavar="DAYS")] = "",
+    remove: Annotated[bool, typer.Option("--remove")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Give one supplier's quote, and see the new report. 录入一家供应商的报价。"""
     with terminal() as term:
         from xuanpin.reports.sourcing import remove_quote, set_quote
 
@@ -57,18 +53,15 @@ def quote(
         print_one(term, report, as_json)
 
 
-@app.command(epilog="Example:  xuanpin rivals CUP-1 TH 459/1.2k 499/830 429/2.1k 520/640 479/950")
+@app.command()
 def rivals(
     product_id: ProductId,
-    market: Annotated[Market, typer.Argument(metavar="MARKET", case_sensitive=False, help="TH, VN, MY, SG or PH.")],
-    offers: Annotated[
-        list[str] | None, typer.Argument(metavar="PRICE/SOLD...", help="As the search page shows them. 售价/销量。")
-    ] = None,
-    monthly: Annotated[bool, typer.Option("--monthly", help="The sales are a month's. 填的是月销量。")] = False,
-    remove: Annotated[bool, typer.Option("--remove", help="Take back those typed before. 删除手填的竞品。")] = False,
+    market: Annotated[Market, typer.Argument(metavar="MARKET", case_sensitive=False)],
+    offers: Annotated[list[str] | None, typer.Argument(metavar="PRICE/SOLD...")] = None,
+    monthly: Annotated[bool, typer.Option("--monthly")] = False,
+    remove: Annotated[bool, typer.Option("--remove")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Type in a few rivals' prices and sales, and see the new report. 手填几个竞品的售价和销量。"""
     with terminal() as term:
         from xuanpin.reports.sourcing import Rival, set_rivals
 
@@ -78,14 +71,8 @@ def rivals(
         print_one(term, set_rivals(term.ctx, product_id, market, typed, monthly=monthly), as_json)
 
 
-@app.command(epilog="Example:  xuanpin searches CUP-1")
-def searches(
-    product_id: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="Without one, the best ten. 不填则取前十名。")
-    ] = None,
-    as_json: AsJson = False,
-) -> None:
-    """The searches that would fill a report's gaps, most useful first. 接下来该搜什么。"""
+@app.command()
+def searches(product_id: Annotated[str | None, typer.Argument(metavar="[ID]")] = None, as_json: AsJson = False) -> None:
     with terminal() as term:
         from xuanpin.reports.searches import searches_for
         from xuanpin.reports.service import ranking

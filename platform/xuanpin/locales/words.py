@@ -38,13 +38,15 @@ def _entries(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, 
 
 
 @cache
-def catalogue(language: Language) -> dict[str, str]:
-    return dict(_entries(tomllib.loads((files(__package__) / f"{language}.toml").read_text(encoding="utf-8"))))
+def catalogue(language: Language, with_help: bool = True) -> dict[str, str]:
+    """The command line's help comes last in the file, so that no command starts the slower for it."""
+    text = (files(__package__) / f"{language}.toml").read_text(encoding="utf-8")
+    return dict(_entries(tomllib.loads(text if with_help else text.partition("\n[help]\n")[0])))
 
 
 @cache
 def _at_door(language: Language, door: str) -> dict[str, str]:
-    common, prefix = catalogue(language), f"in_{door}."
+    common, prefix = catalogue(language, door == "help"), f"in_{door}."
     return common | {code.removeprefix(prefix): entry for code, entry in common.items() if code.startswith(prefix)}
 
 

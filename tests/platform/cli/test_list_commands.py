@@ -1,8 +1,6 @@
 import pytest
-from typer.main import get_command
 
 from shops import CUP, MAT, cli, cli_json, write_table
-from xuanpin.cli.commands import app
 from xuanpin.products.service import get_product
 
 
@@ -10,14 +8,6 @@ from xuanpin.products.service import get_product
 def stocked(tmp_path, monkeypatch):
     monkeypatch.setenv("XUANPIN_LANG", "en")
     cli_json("report", write_table(tmp_path / "sheet.csv", [CUP | {"keyword_th": "แก้ว น้ำ"}, MAT | {"name": "=1+1"}]))
-
-
-def test_every_commands_help_shows_an_example():
-    def commands(group):
-        for command in group.commands.values():
-            yield from commands(command) if hasattr(command, "commands") else [command]
-
-    assert [command.name for command in commands(get_command(app)) if "xuanpin" not in (command.epilog or "")] == []
 
 
 def test_edit_changes_a_figure_and_reports_again():

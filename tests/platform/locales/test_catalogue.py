@@ -9,7 +9,7 @@ import pytest
 import xuanpin
 import xuanpin_pipelines
 import xuanpin_risk
-from xuanpin.locales.words import NUMBER_FORMATS, Words, catalogue
+from xuanpin.locales.words import LANGUAGES, NUMBER_FORMATS, Words, catalogue
 from xuanpin_contracts.base import Remark, remark
 from xuanpin_contracts.evidence import EvidenceKind
 from xuanpin_pipelines.files.readers.candidate_columns import COLUMNS
@@ -26,6 +26,12 @@ def test_every_language_has_the_same_codes():
 @pytest.mark.parametrize("group", ["cli_kind", "web.kind"])
 def test_every_kind_of_evidence_has_a_name(group):
     assert [kind for kind in get_args(EvidenceKind) if f"{group}.{kind}" not in catalogue("zh")] == []
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_only_help_is_left_unread_at_the_other_doors(language):
+    unread = {code for code in catalogue(language) if code not in Words(language)}
+    assert unread == {code for code in catalogue(language) if code.startswith("help.")}
 
 
 def test_a_field_has_the_same_format_in_every_language():
@@ -51,6 +57,7 @@ def test_only_the_command_line_names_its_flags(language):
     of_commands = (
         "cli.",
         "in_cli.",
+        "help.",
         "doctor.",
         "replay.",
         "error.shop_not_empty",
