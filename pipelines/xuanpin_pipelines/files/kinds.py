@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from xuanpin_contracts.base import Contract
@@ -22,6 +23,8 @@ from xuanpin_pipelines.files.tables.problems import Problems
 from xuanpin_pipelines.files.tables.rows import Table
 
 R = TypeVar("R", bound=Contract)
+_LIST = "error.list_not_assignable"
+"""In a list of products each row speaks for itself."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Kind(Generic[R]):
     """Gives None for a document of another kind."""
     from_sheets: Callable[[str, Sequence[Sheet], ReadOptions], Reading | None] = lambda *_: None
     """For a workbook that is more than tables under headers. It gets the file's name, before any layout is tried."""
+    replaces_itself: bool = False
+    """Whether a file that comes again, edited, takes the place of its earlier form. Notes and snapshots pile up."""
+    why_not_movable: Callable[[int], str | None] = lambda _: None
+    """The code of the reason why a file of so many records cannot be given to a product or a group."""
 
     @property
     def fields(self) -> list[str]:
@@ -61,6 +68,8 @@ def _order(row: StatementRow) -> dict[str, str]:
     return {f"order-{row.platform}": getattr(row, "order_id", "") or "-"}
 
 
+_statement = partial(Kind, finds=_order, why_not_movable=lambda _: "statement.not_movable")
+
 # A file that could be of two kinds is of the first.
 KINDS: dict[EvidenceKind, Kind[Any]] = {
     "quotes": Kind(
@@ -69,6 +78,7 @@ KINDS: dict[EvidenceKind, Kind[Any]] = {
         lambda quote: {"name": quote.product},
         quotes.LAYOUTS,
         quotes.read_quotes,
+        replaces_itself=True,
     ),
     "candidates": Kind(
         Candidate,
@@ -78,6 +88,8 @@ KINDS: dict[EvidenceKind, Kind[Any]] = {
         lambda product: {"product": product.product_id},
         [candidate_columns.LAYOUT],
         candidates.read_candidates,
+        replaces_itself=True,
+        why_not_movable=lambda _: _LIST,
     ),
     "listings": Kind(
         Listing,
@@ -86,6 +98,7 @@ KINDS: dict[EvidenceKind, Kind[Any]] = {
         amazon_exports.LAYOUTS,
         amazon_exports.read_listings,
         read_keepa,
+        why_not_movable=lambda records: _LIST if records > 1 else None,
     ),
     "trends": Kind(TrendSeries, {"term": "", "country": "market", "points": "number"}, _term, from_json=read_serpapi),
     "regions": Kind(RegionInterest, {"term": "", "region": "", "value": "number"}, _term),
@@ -103,15 +116,15 @@ KINDS: dict[EvidenceKind, Kind[Any]] = {
         layouts=[offers.LAYOUT],
         from_tables=offers.read_offers,
         from_json=offers.offers_from_json,
+        replaces_itself=True,
     ),
-    "orders": Kind(
+    "orders": _statement(
         OrderRow,
         {"order_id": "", "ordered_on": "day", "state": "result.state"}
         | {"sold_as": "", "quantity": "number", "worth": "money"},
-        _order,
         from_sheets=read_export,  # Which also reads the next two kinds.
     ),
-    "settlements": Kind(Settlement, {"order_id": "", "settled_on": "day", "payout": "money"}, _order),
-    "ads": Kind(AdSpend, {"title": "", "first_day": "day", "last_day": "day", "spend": "money"}, _order),
+    "settlements": _statement(Settlement, {"order_id": "", "settled_on": "day", "payout": "money"}),
+    "ads": _statement(AdSpend, {"title": "", "first_day": "day", "last_day": "day", "spend": "money"}),
 }
 LAYOUTS = tuple(layout for kind in KINDS.values() for layout in kind.layouts)

@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from xuanpin_contracts.base import remark
 from xuanpin_contracts.errors import BadInput, TooLarge
-from xuanpin_contracts.evidence import Listing, Offer, Problem, Reading
+from xuanpin_contracts.evidence import Listing, Problem, Reading
 from xuanpin_pipelines.files.containers.sheets import Sheet, has_sheets, read_sheets, split_text
 from xuanpin_pipelines.files.containers.texts import Text
 from xuanpin_pipelines.files.kinds import KINDS, LAYOUTS
@@ -149,7 +149,7 @@ def _dated(reading: Reading | None, label: str, options: ReadOptions) -> Reading
 
     Of several days, such as a period's two ends, the export was made on the last or after it.
     """
-    if reading is None or reading.kind not in ("listings", "offers"):
+    if reading is None or "observed_at" not in KINDS[reading.kind].record.model_fields:
         return reading
     days = []
     for parts in _DATE.findall(_OF_THE_GOODS.sub(" ", label)):
@@ -157,9 +157,8 @@ def _dated(reading: Reading | None, label: str, options: ReadOptions) -> Reading
             days.append(parse_time("-".join(filter(None, parts)), options.timezone))
     if past := [day for day in days if day <= datetime.now(UTC)]:
         records = Packed(
-            record.model_copy(update={"observed_at": record.observed_at or max(past)})
+            record if vars(record)["observed_at"] else record.model_copy(update={"observed_at": max(past)})
             for record in reading.records
-            if isinstance(record, Listing | Offer)
         )
         return reading.model_copy(update={"records": records})
     problems = [Problem(message=remark("read.future_name", at=day)) for day in days[:1] if is_future(day)]

@@ -14,7 +14,6 @@ from xuanpin.products import store as products
 from xuanpin.products.history import Change
 from xuanpin_contracts.errors import BadInput, NotFound
 from xuanpin_contracts.evidence import EvidenceKind
-from xuanpin_contracts.statements import STATEMENT_ROWS
 
 TYPED = "typed"
 """The format of quotes and rivals that the seller typed in."""
@@ -31,12 +30,10 @@ def unknown_owner(connection: Connection, owner: Owner) -> list[BadInput]:
 
 
 def why_not_movable(kind: EvidenceKind, format: str, records: int) -> str | None:
-    """The code of the reason. In a list of products each row speaks for itself."""
-    if kind in STATEMENT_ROWS:
-        return "statement.not_movable"
-    if format == TYPED:  # What is typed on that product's page next would follow it.
-        return "error.typed_not_movable"
-    return "error.list_not_assignable" if kind == "candidates" or (kind == "listings" and records > 1) else None
+    """The code of the reason. What was typed stays, or what is typed on that page next would follow it."""
+    from xuanpin_pipelines.files.kinds import KINDS  # With every reader, which an edit does not need.
+
+    return "error.typed_not_movable" if format == TYPED else KINDS[kind].why_not_movable(records)
 
 
 def give_file(ctx: AppContext, file_id: int, owner: Owner, *, as_well: bool = False) -> set[str]:

@@ -147,8 +147,10 @@ def _rows(ctx: AppContext, new: Import, batch: Mapping[str, Record], delivery: D
 
 
 def _replaced(connection: Connection, new: Import, delivery: Delivery) -> list[int]:
-    """Notes and snapshots pile up. A sheet or a search result that was edited, or a file read anew, replaces itself."""
-    whole = delivery.supersedes or new.kind in ("offers", "candidates", "quotes")
+    """Whatever its kind, a file that is only read anew replaces itself."""
+    from xuanpin_pipelines.files.kinds import KINDS  # With every reader, which an edit does not need.
+
+    whole = delivery.supersedes or KINDS[new.kind].replaces_itself
     return files.live_imports(connection, new.file_id, None if whole else new.content_digest)
 
 

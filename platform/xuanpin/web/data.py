@@ -21,6 +21,7 @@ from xuanpin.web.columns import columns_page, doubtful_files, sent_columns, sent
 from xuanpin.web.routing import Pages
 from xuanpin.web.visit import Visit, redirect, url, whole_number
 from xuanpin_contracts.errors import BadInput, TooLarge
+from xuanpin_contracts.statements import STATEMENT_ROWS
 
 MAX_PASTED = 1000
 RECENT = 8
@@ -36,6 +37,7 @@ def data_page(visit: Visit, imported: Imported | None = None, doubtful: Mapping[
         "data",
         imported=imported,
         doubtful=doubtful,
+        statement_kinds=STATEMENT_ROWS,
         unmatched=unmatched_files(ctx),
         files=list_files(ctx, limit=RECENT),
         runs=runs.list_runs(ctx, RECENT),
