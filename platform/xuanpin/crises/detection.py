@@ -14,7 +14,7 @@ from xuanpin_contracts.crisis import Crisis
 from xuanpin_contracts.detection import Hour
 from xuanpin_risk.detector.episodes import by_hour
 from xuanpin_risk.detector.traffic import Traffic, from_notes
-from xuanpin_risk.detector.watch import FEWEST_RECENT_NOTES, HISTORY, RECENT, Watch
+from xuanpin_risk.detector.watch import FEWEST_RECENT_NOTES, HISTORY, Watch, recent_since
 
 PUSHED = "REST"
 """The origin of notes that were pushed with no word of the time that they cover."""
@@ -26,7 +26,7 @@ def detect(ctx: AppContext, product_ids: Iterable[str], now: datetime | None = N
     """Opens, feeds, calms or withdraws each product's crisis."""
     now = now or datetime.now(UTC)
     ids = sorted(set(product_ids))
-    since = now - max(RECENT, timedelta(days=ctx.settings.crisis_note_days))
+    since = recent_since(now, ctx.settings)
     for some in batches(ids):
         reconsider_closed(ctx, some)
     with ctx.database.read() as connection:

@@ -20,9 +20,14 @@ FEWEST_RECENT_NOTES = 12
 """Fewer negative notes than this within `RECENT` cannot open an episode."""
 
 
+def recent_since(now: datetime, policy: CrisisPolicy) -> datetime:
+    """Only notes from then on can open a crisis."""
+    return now - max(RECENT, timedelta(days=policy.crisis_note_days))
+
+
 def worth_watching(notes: Sequence[LabelledNote], now: datetime, policy: CrisisPolicy) -> bool:
-    """False where `Watch` would find nothing new, which is far quicker to tell."""
-    since = now - max(RECENT, timedelta(days=policy.crisis_note_days)) - timedelta(hours=CALM_HOURS)
+    """False where `Watch` would find nothing new, which is far quicker to tell. It spares notes in hand a query."""
+    since = recent_since(now, policy)
     recent = [note for note in notes if note.published_at and note.published_at >= since]
     harms = Counter(kind for note in recent for kind in note.sure_hazards)
     negative = sum(note.label == "negative" for note in recent)
