@@ -15,7 +15,8 @@ from pydantic import (
 )
 from pydantic_core import to_jsonable_python
 
-Language = Literal["zh", "en"]
+Language = str
+"""The name of a catalogue, such as `zh`."""
 Market = Literal["TH", "VN", "MY", "SG", "PH"]
 Ratio = Annotated[float, Field(ge=0, le=1)]
 Count = Annotated[int, Field(ge=0, le=10**12)]

@@ -13,7 +13,7 @@ from xuanpin_contracts.evidence import Note
 _DESCRIPTION = """\
 Which products to test in Southeast Asia, where, and at what price.
 
-Text is in the shop's language unless `Accept-Language` prefers the other (`zh`, `en`). Unknown is null, never 0.
+Text is in the shop's language unless `Accept-Language` prefers another (`zh`, `en`). Unknown is null, never 0.
 Later releases may add fields to a reply; none is renamed or removed.
 """
 _SCHEMAS = "#/components/schemas/"

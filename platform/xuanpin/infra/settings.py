@@ -14,6 +14,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from platformdirs import user_data_path
 from pydantic import ConfigDict, Field, SecretStr, ValidationError, field_validator, model_validator
 
+from xuanpin.locales.words import LANGUAGES
 from xuanpin_contracts.base import CommaSeparated, Language, Remark, SomeSettings, remark
 from xuanpin_contracts.crisis import CrisisPolicy
 from xuanpin_contracts.errors import BadInput, Mistake
@@ -159,6 +160,13 @@ class Settings(
     )
     run_seconds: float = Field(300, gt=0, description="The deadline for one product")
     threads: int = Field(8, ge=1, le=64, description="Products analysed at once, with a model or a paid source")
+
+    @field_validator("lang")
+    @classmethod
+    def _has_a_catalogue(cls, language: Language) -> Language:
+        if language not in LANGUAGES:
+            raise Mistake("setting.language", names=LANGUAGES)
+        return language
 
     @property
     def database_address(self) -> str:

@@ -15,7 +15,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from functools import cache
 from importlib.resources import files
-from typing import Any, get_args
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from xuanpin_contracts.base import Language, Remark
@@ -23,7 +23,9 @@ from xuanpin_contracts.money import Money
 
 UNKNOWN = "—"
 CHINA = "Asia/Shanghai"
-LANGUAGES: tuple[Language, ...] = get_args(Language)
+LANGUAGES = sorted(
+    file.name.removesuffix(".toml") for file in files(__package__).iterdir() if file.name.endswith(".toml")
+)
 NUMBER_FORMATS: dict[str, Callable[[Any], str]] = {
     "pct": lambda value: f"{value:z.1%}",
     "change": lambda value: f"{value:+z.0%}",

@@ -15,24 +15,19 @@ from xuanpin.products.stamps import stamp
 from xuanpin.render.csv import csv_bytes
 from xuanpin.reports.browse import RankingSearch, search_ranking
 from xuanpin_contracts.base import Language
-from xuanpin_pipelines.files.readers.candidate_columns import header_of
+from xuanpin_pipelines.files.readers.candidate_columns import FYI, HEADERS, header_of
 from xuanpin_pipelines.files.readers.candidates import COLUMNS, candidate_cells
 
 _NAMING = ("asin", "site", "sku", "name")
-_FYI = ("title", "link", "rank", "verdict")
-"""Shown so that the sheet can be filled in by itself. An import passes over them."""
 
 
 def candidates_sheet(
     ctx: AppContext, kind: Literal["csv", "xlsx"], language: Language, *, empty: bool = False
 ) -> bytes:
-    words = Words(language)
-    headers = {column: header_of(column, language) for column in COLUMNS}
-    added = {name: words(f"history.sheet.{name}") for name in (*_FYI, "stamp")}
-    rows = [headers] if empty else [headers | added, *_rows(ctx, words)]
     # What tells the product comes before the cells to fill in.
-    order = [name for name in dict.fromkeys([*_NAMING, *_FYI, *rows[0]]) if name in rows[0]]
-    table = [[row.get(name, "") for name in order] for row in rows]
+    order = list(dict.fromkeys([*_NAMING, *COLUMNS] if empty else [*_NAMING, *FYI, *HEADERS]))
+    table = [[header_of(column, language) for column in order]]
+    table += [] if empty else [[row.get(column, "") for column in order] for row in _rows(ctx, Words(language))]
     return csv_bytes(table) if kind == "csv" else _workbook(order, table)
 
 
@@ -45,22 +40,25 @@ def _rows(ctx: AppContext, words: Words) -> Iterator[dict[str, str]]:
     for sheet in sheets:
         cells = candidate_cells(sheet) | {"stamp": stamp(sheet, download)}
         if sheet.asin:
-            cells["link"] = f"https://www.{sheet.site or 'amazon.com'}/dp/{sheet.asin}"
+            cells["FYI link"] = f"https://www.{sheet.site or 'amazon.com'}/dp/{sheet.asin}"
         if sheet.product_id in by_id:
             rank, row = by_id[sheet.product_id]
-            cells |= {"title": row.name, "rank": str(rank), "verdict": words.name("verdict", row.verdict)}
+            cells |= {"FYI title": row.name, "FYI rank": str(rank), "FYI verdict": words.name("verdict", row.verdict)}
         yield cells
 
 
 def _workbook(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> bytes:
-    """Every column is text, so that Excel keeps an ASIN's leading zeros and runs no name as a formula."""
+    """A form, unlike the tables of `render.sheets`: each cell reads back as it was, line breaks and all.
+
+    Whole columns are text, so that in what is typed later Excel keeps an ASIN's leading zeros and runs no formula.
+    """
     stream = io.BytesIO()
     with Workbook(stream, {"in_memory": True, "strings_to_formulas": False, "strings_to_urls": False}) as book:
         sheet, text = book.add_worksheet(), book.add_format({"num_format": "@"})
         grey = book.add_format({"num_format": "@", "font_color": "#667085"})
         for index, column in enumerate(columns):
             sheet.set_column(
-                index, index, 36 if column in ("name", "title") else 15, text if column in COLUMNS else grey
+                index, index, 36 if column in ("name", "FYI title") else 15, text if column in COLUMNS else grey
             )
         sheet.write_row(0, 0, rows[0], book.add_format({"bold": True, "bottom": 1}))
         sheet.freeze_panes(1, 1)

@@ -31,6 +31,7 @@ def test_an_empty_variable_sets_nothing_and_case_does_not_matter(tmp_path, monke
         ('timezone = "Beijing"', "timezone"),
         ('markets = "TH,ID"', "markets"),
         ("lang = en", "line 1"),
+        ('lang = "fr"', "lang.*one of en, zh"),
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, line, named):

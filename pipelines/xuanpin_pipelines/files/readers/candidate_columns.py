@@ -65,6 +65,9 @@ _NAMES = {
 }
 COLUMNS = {field: names.partition("|")[0] for field, names in _NAMES.items()}
 """Each column of the sheet, in order, with its Chinese header."""
+FYI = {"FYI title": "参考：标题", "FYI link": "参考：链接", "FYI rank": "参考：排名", "FYI verdict": "参考：结论"}
+"""Written so that the sheet can be filled in by itself. An import passes over them."""
+HEADERS = COLUMNS | FYI | {"stamp": "版本戳"}
 
 _PRICE = "(?:单价|价格?|报价|批发价|(?:unit )?price)?"
 TIER = re.compile(
@@ -89,9 +92,8 @@ LAYOUT = Layout(
         "length": "长|长度|包装长|length",
         "width": "宽|宽度|包装宽|width",
         "height": "高|高度|包装高|height",
-        "remarks": "备注|序号|说明|图片|remarks|remark|notes|note|product_id"
-        "|参考:标题|参考:链接|参考:排名|参考:结论|fyi title|fyi link|fyi rank|fyi verdict",
-        "stamp": "版本戳|stamp",
+        "remarks": "备注|序号|说明|图片|remarks|remark|notes|note|product_id|" + "|".join([*FYI, *FYI.values()]),
+        "stamp": f"{HEADERS['stamp']}|stamp",
     },
     patterns={"tiers": re.compile(rf"{_PRICE}[ (]*(?:{TIER.pattern})[ )]*的?{_PRICE}(?: ?\(\D+\))?")},
     typed=True,
@@ -115,7 +117,8 @@ CERTIFICATES = (
 
 
 def header_of(column: str, language: Language) -> str:
-    return COLUMNS[column] if language == "zh" else column
+    """In every language but Chinese, a column goes by its own name."""
+    return HEADERS[column] if language == "zh" else column
 
 
 def headed(cells: Mapping[str, str], language: Language) -> dict[str, str]:
