@@ -37,6 +37,10 @@ class Item(Contract):
     products: int = Field(description="How many it concerned")
     changes: tuple[Changed, ...] = Field(description=f"Those of the first {_CHANGES_READ} products at most")
 
+    @property
+    def of_a_plan(self) -> bool:
+        return self.action in history.OF_PLANS
+
     def by_product(self) -> dict[str | None, list[Remark]]:
         grouped: dict[str | None, list[Remark]] = {}
         for change in self.changes:
@@ -95,7 +99,7 @@ def _changed(change: Change) -> list[Changed]:
     if subject == "commission":
         old, new = (None if side["rate"] is None else f"{side['rate']:.2%}" for side in (before, after))
         return [one("commission", old, new, "rate")]
-    if subject in ("import", "layout"):
+    if subject in ("import", "layout", "plan"):
         return []
     before, after = products.from_history(name, before), products.from_history(name, after)
     return [

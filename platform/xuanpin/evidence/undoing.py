@@ -28,6 +28,8 @@ def take_back(ctx: AppContext, entry_id: int) -> Undone:
     """What was changed again since stays as it is, so nobody's later work is lost."""
     with ctx.database.read() as connection:
         entry, changes = history.get(connection, entry_id), history.changes_of(connection, entry_id)
+        if entry.action in history.OF_PLANS:
+            raise BadInput("history.of_a_plan", id=entry.about)
         imports = [one for one in changes if one.subject == "import"]
         served = set(reach.of_imports(connection, [int(one.name) for one in imports]))
 

@@ -12,6 +12,7 @@ from xuanpin.infra.database import take_turns
 from xuanpin.infra.digest import digest
 from xuanpin.plans import store as plans
 from xuanpin.plans.requests import PlanRequest, wishes_of
+from xuanpin.products import history
 from xuanpin.products import store as products
 from xuanpin.reports import store as reports
 from xuanpin.reports.update import update_report
@@ -57,6 +58,7 @@ def order_plan(ctx: AppContext, request: PlanRequest, seen: str | None = None) -
         kept = {"ordered_at": datetime.now(UTC), "ordered_by": actor(), "left_out": ()}
         plan = plans.add(connection, plan.model_copy(update=kept))
         _keep_forecasts(ctx, connection, plan)
+        _record(connection, "order", plan)
         return plan
 
 
@@ -85,7 +87,7 @@ def cancel_plan(ctx: AppContext, plan_id: int) -> None:
     with ctx.database.write() as connection:
         take_turns(connection, "plans")
         take_turns(connection, "evidence")
-        plans.get(connection, plan_id)
+        _record(connection, "cancel", plans.get(connection, plan_id))
         plans.cancel(connection, plan_id)
         _stock_has_moved(connection, results.drop_forecasts(connection, plan_id))
 
@@ -97,7 +99,13 @@ def restore_plan(ctx: AppContext, plan_id: int) -> Plan:
         take_turns(connection, "evidence")
         plans.restore(connection, plan_id)
         _keep_forecasts(ctx, connection, plan := plans.get(connection, plan_id))
+        _record(connection, "order", plan)
         return plan
+
+
+def _record(connection: Connection, action: history.Action, plan: Plan) -> None:
+    made = [history.Change("plan", str(plan.id), {}, {})]
+    history.record(connection, action, made, concerns=[item.product_id for item in plan.items], about=str(plan.id))
 
 
 def ordered_plans(ctx: AppContext) -> list[Plan]:

@@ -13,8 +13,12 @@ from xuanpin.infra.batches import batches
 from xuanpin.products.tables import changes, history
 from xuanpin_contracts.errors import NotFound
 
-Action = Literal["add", "edit", "label", "dismiss", "import", "move", "remove", "map", "commission", "undo"]
-Subject = Literal["product", "label", "hazard", "file", "import", "layout", "sku", "commission"]
+Action = Literal[
+    "add", "edit", "label", "dismiss", "import", "move", "remove", "map", "commission", "order", "cancel", "undo"
+]
+Subject = Literal["product", "label", "hazard", "file", "import", "layout", "sku", "commission", "plan"]
+OF_PLANS: tuple[Action, ...] = ("order", "cancel")
+"""These are taken back on the plan, by cancelling or restoring it."""
 _LAST_ENTRY = select(func.max(history.c.id))
 
 

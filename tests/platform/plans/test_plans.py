@@ -56,6 +56,21 @@ def test_what_was_ordered_is_not_bought_again_until_it_is_cancelled(each_databas
     assert (draft_plan(shop, ASKED), ordered_plans(shop)) == (draft, [])
 
 
+def test_the_history_says_who_ordered_cancelled_and_restored_a_plan(shop, stocked, client):
+    plan = order_plan(shop, ASKED)
+    assert cli("plans", plan.id, "--cancel").exit_code == cli("plans", plan.id, "--restore").exit_code == 0
+    items = cli_json("history", "MAT-1")["items"][:3]
+    assert [(item["action"], item["by"]) for item in items] == [
+        (did, plan.ordered_by) for did in ("order", "cancel", "order")
+    ]
+    refused = cli("undo", items[0]["id"])
+    assert refused.exit_code == 2 and f"plans {plan.id} --cancel" in refused.stderr
+    assert ordered_plans(shop) == [plan]
+    page = client.get("/history", headers={"Accept": "text/html"}).text
+    assert f"Cancelled plan {plan.id}" in page
+    assert page.count('name="item"') == len(cli_json("history")["items"]) - 3
+
+
 def test_a_plan_is_ordered_only_as_it_was_seen_and_only_once(shop, stocked):
     pinned = PlanRequest(budget="4000", pin=["CUP-1=30"], strike=["MAT-1"])
     seen = draft_plan(shop, pinned).digest
