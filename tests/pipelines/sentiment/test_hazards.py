@@ -29,6 +29,9 @@ def in_a_note(text, policy=POLICY):
         ("不到三天就漏水了", "leak"),
         ("外壳漏电，太吓人了", "shock"),
         ("边缘把孩子的手划破了", "injury"),
+        ("充电宝放在包里突然爆了", "fire"),
+        ("充着电插头都化了", "overheating"),
+        ("孩子把零件吞下去了", "injury"),
     ],
 )
 @pytest.mark.slow
@@ -54,6 +57,9 @@ def test_a_hazard_that_someone_met_is_found(text, kind):
         "防漏水设计很贴心",
         "很好用 #过敏[话题]#",
         "太难用了，客服也不理人",
+        "这条充电宝的笔记突然爆了",
+        "巧克力外壳都化了",
+        "怕孩子把零件吞了",
     ],
 )
 def test_denials_questions_fears_cures_and_wanted_heat_are_no_hazards(text):
