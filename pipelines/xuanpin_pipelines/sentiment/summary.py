@@ -213,17 +213,21 @@ def _sources(heard: Iterable[LabelledNote]) -> tuple[Source, ...]:
     return tuple(Source(kind="notes", origin=origin, observed_at=newest[origin]) for origin in sorted(newest))
 
 
+def has_own(notes: Sequence[LabelledNote]) -> bool:
+    return any(not note.off_topic for note in notes)
+
+
 def assess_sentiment(
     own: Sequence[LabelledNote], of_its_kind: Sequence[LabelledNote], policy: SentimentPolicy
 ) -> SentimentFindings:
     """The sentiment stage. Notes on the product's kind speak for it while it has none; reviews of it are rivals'."""
-    has_own = any(not note.off_topic for note in own)
-    notes = own if has_own else [note for note in of_its_kind if note.kind != "review"]
+    scope: Scope = "product" if has_own(own) else "group"
+    notes = own if scope == "product" else [note for note in of_its_kind if note.kind != "review"]
     rivals = [note for note in of_its_kind if note.kind == "review"]
     if not (notes or rivals):
         return SentimentFindings(missing=(remark("sentiment.no_notes"),))
     sample = _sample(notes, policy)
-    sentiment = _sentiment(sample, "product" if has_own else "group", rivals, policy)
+    sentiment = _sentiment(sample, scope, rivals, policy)
     return SentimentFindings(
         sentiment=sentiment,
         sources=_sources([*sample.heard, *rivals]),

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from xuanpin.evidence.fetching import Fetcher
 from xuanpin.evidence.labels import renew_labels
 from xuanpin.evidence.model_readings import ModelReader
-from xuanpin.evidence.snapshot import has_own, stored
+from xuanpin.evidence.snapshot import stored
 from xuanpin.evidence.store import notes
 from xuanpin.infra.call_cache import CallCache
 from xuanpin.infra.context import AppContext
@@ -13,6 +13,7 @@ from xuanpin_contracts.evidence import Listing, Scope
 from xuanpin_contracts.model import ChatModel
 from xuanpin_contracts.product import Candidate
 from xuanpin_pipelines.scrape.listing import assess_listing
+from xuanpin_pipelines.sentiment.summary import has_own
 
 
 def gather(

@@ -22,6 +22,7 @@ from xuanpin_contracts.evidence import (
 )
 from xuanpin_contracts.product import Quote
 from xuanpin_contracts.sentiment import LabelledNote
+from xuanpin_pipelines.sentiment.summary import has_own
 from xuanpin_pipelines.stages import Evidence
 
 R = TypeVar("R", bound=Contract)
@@ -53,10 +54,6 @@ def read_evidence(
         own_rates=own_commissions(connection),
         sales=sales_of(connection, product_id, until and until.date()),
     )
-
-
-def has_own(found: Sequence[LabelledNote]) -> bool:
-    return any(not note.off_topic for note in found)
 
 
 def stored(connection: Connection, product_id: str, kind: EvidenceKind, model: type[R]) -> list[Sourced[R]]:
