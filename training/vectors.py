@@ -46,7 +46,7 @@ def _encode(words: list[str]) -> dict[str, np.ndarray]:
     # Slow to import, and not needed once the words are cached.
     from transformers import AutoModel, AutoTokenizer
 
-    encoder = AutoModel.from_pretrained(WORD_ENCODER, dtype=torch.bfloat16)
+    encoder = AutoModel.from_pretrained(WORD_ENCODER)
     pieces = dict(zip(words, AutoTokenizer.from_pretrained(WORD_ENCODER)(words).input_ids, strict=True))
     vectors = {}
     for length in set(map(len, pieces.values())):
@@ -54,7 +54,7 @@ def _encode(words: list[str]) -> dict[str, np.ndarray]:
         for start in range(0, len(alike), 256):
             batch = alike[start : start + 256]
             states = encoder(torch.tensor([pieces[word] for word in batch])).last_hidden_state
-            vectors |= zip(batch, states.float().mean(1).numpy(), strict=True)
+            vectors |= zip(batch, states.mean(1).numpy(), strict=True)
     return vectors
 
 
