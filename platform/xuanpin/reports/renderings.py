@@ -68,7 +68,7 @@ class Renderings:
     def _keep(self, slot: list[Rendering], wanted: Wanted, document: Document) -> Rendering:
         body = _render(document, wanted, self._ctx.settings.timezone)
         trimmed = memoryview(compress(body, 1)).tobytes()  # The compressor's own result keeps the room of its input.
-        slot[:] = [packed := Rendering(trimmed, etag_of(body))]
+        slot[:] = [packed := Rendering(trimmed, etag_of(trimmed))]
         return Rendering(body, packed.etag)
 
 
