@@ -7,7 +7,7 @@ here and put into its sheets afterwards.
 import io
 import re
 import shutil
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from decimal import Decimal
 from functools import lru_cache
@@ -53,7 +53,7 @@ class Book:
         for sheet in self.sheets:
             sheet.finish_page()
         self.writer.close()
-        with ZipFile(self._draft) as draft, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=2) as archive:
+        with ZipFile(self._draft) as draft, ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             for name in draft.namelist():
                 xml = draft.read(name)
                 with archive.open(name, "w") as member:
@@ -77,7 +77,8 @@ class Sheet:
 
     def __init__(self, book: Book, title: str, columns: Columns) -> None:
         self._book, self._title, self._columns = book, title, columns
-        self._cells = [(xl_col_to_name(i), book.style(num_format=spec)) for i, (_, spec) in enumerate(columns.values())]
+        styles = enumerate(book.style(num_format=spec) for _, spec in columns.values())
+        self._cells = [(f'<c r="{xl_col_to_name(i)}', style, f'" s="{style}"><v>') for i, style in styles]
         self._inks = {tone: book.style(font_color=ink) for tone, ink in INKS.items()}
         self._pages = 0
         self._start_page()
@@ -94,20 +95,24 @@ class Sheet:
             self._page.write_string(0, i, self._book.words(f"column.{name}"), self._header)
         self._page.freeze_panes(1, FROZEN_COLUMNS)
 
-    def write(self, row: Sequence[Value]) -> None:
-        if self._row == ROWS_A_SHEET:
-            self.finish_page()
-            self._start_page()
-        self._row += 1
-        xml = [f'<row r="{(number := str(self._row + 1))}">']
-        for value, (column, style) in zip(row, self._cells, strict=False):
-            if isinstance(value, str):
-                xml.append(f'<c r="{column}{number}{_text(value, style)}')
-            elif isinstance(value, Tag):
-                xml.append(f'<c r="{column}{number}{_text(value.text, self._inks[value.tone])}')
-            elif value is not None:
-                xml.append(f'<c r="{column}{number}" s="{style}"><v>{value!s}</v></c>')
-        xml.append("</row>")
+    def write(self, rows: Iterable[Sequence[Value]]) -> None:
+        xml: list[str] = []
+        for row in rows:
+            if self._row == ROWS_A_SHEET:
+                self._rows.write("".join(xml).encode())
+                xml.clear()
+                self.finish_page()
+                self._start_page()
+            self._row += 1
+            xml.append(f'<row r="{(number := str(self._row + 1))}">')
+            for value, (start, style, figure) in zip(row, self._cells, strict=False):
+                if isinstance(value, str):
+                    xml += start, number, _text(value, style)
+                elif isinstance(value, Tag):
+                    xml += start, number, _text(value.text, self._inks[value.tone])
+                elif value is not None:
+                    xml += start, number, figure, str(value), "</v></c>"
+            xml.append("</row>")
         self._rows.write("".join(xml).encode())
 
     def finish_page(self) -> None:

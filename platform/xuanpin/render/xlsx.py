@@ -105,8 +105,7 @@ def workbook(stream: IO[bytes], reports: Iterable[Report], language: Language, t
                 _result_rows(report, words),
             ]
             for sheet, rows in zip(sheets, tables, strict=True):
-                for row in rows:
-                    sheet.write((report.product_id, report.name, *row))
+                sheet.write([(report.product_id, report.name, *row) for row in rows])
 
 
 def _amount(money: Money | None) -> Decimal | None:
@@ -147,8 +146,9 @@ def _market_row(report: Report, market: Profit, words: Words) -> list[Value]:
 
 def _cost_rows(report: Report, words: Words) -> Iterator[list[Value]]:
     """Of the best market and of those with a local price: the rest would be a million rows of guesses."""
+    best = report.profit and report.profit.card
     for market in report.markets:
-        if market.price_source == "amazon" and market != report.profit:
+        if market.price_source == "amazon" and market.card != best:
             continue
         card, price = words.name("card", market.card), float(market.price.amount)
         for line in market.lines:
