@@ -3,6 +3,7 @@
 import logging
 import re
 import sys
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
@@ -28,6 +29,8 @@ def start_logging(settings: Settings, *other_secrets: str) -> None:
     handler.setFormatter(formatter(settings, other_secrets))
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.captureWarnings(True)
+    # requests ignores this as it is imported, but another thread that restores the filters can undo that.
+    warnings.filterwarnings("ignore", "SOCKS support in urllib3")
     for name in ("xuanpin", "xuanpin_pipelines", "xuanpin_risk", "uvicorn.access"):
         logging.getLogger(name).setLevel(settings.log_level.upper())
     logging.getLogger("uvicorn.access").addFilter(_without_query)

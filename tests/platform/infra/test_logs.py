@@ -1,4 +1,5 @@
 import logging
+import subprocess
 import sys
 
 import pytest
@@ -23,3 +24,20 @@ def test_a_strangers_text_cannot_add_a_line():
     record = logging.LogRecord("any", logging.WARNING, "", 0, "product failed", (), None)
     record.product_id = "A\nforged\x1b[2J"
     assert formatter(load_settings()).format(record).isprintable()
+
+
+STARTING = """
+import contextlib, warnings
+from xuanpin.infra.logs import start_logging
+from xuanpin.infra.settings import load_settings
+start_logging(load_settings())
+with contextlib.suppress(ImportError):
+    import urllib3.contrib.socks
+warnings.warn("another warning")
+"""
+
+
+@pytest.mark.slow
+def test_a_start_logs_warnings_but_none_about_a_proxy_library_that_is_not_needed():
+    log = subprocess.run([sys.executable, "-c", STARTING], capture_output=True, check=True).stderr
+    assert b"another warning" in log and b"SOCKS" not in log
