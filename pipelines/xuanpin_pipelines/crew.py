@@ -113,6 +113,11 @@ class _Backbone(Crew):
         """No stage calls a model, so there are no tokens to add up."""
         return UsageMetrics()
 
+    @property
+    def key(self) -> str:
+        """A stock crew hashes its agents and tasks at each kickoff, and ours are always the same."""
+        return "backbone"
+
     def _prepare_tools(self, agent: Any, task: Any, tools: Any) -> list[Any]:
         return []
 

@@ -17,11 +17,12 @@ def run_within(seconds: float, work: Callable[[Deadline], Result]) -> Result:
     deadline = Deadline(seconds)
     future = in_daemon_thread(partial(work, deadline))
     try:
-        if not wait([future], seconds).done:
-            raise deadline.error()
-        return future.result()
+        future.exception(seconds)  # Unlike `result`, it raises no `TimeoutError` of the work's own.
+    except TimeoutError:
+        raise deadline.error() from None
     finally:
         deadline.cancel()
+    return future.result()
 
 
 def run_each(

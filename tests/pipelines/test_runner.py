@@ -43,9 +43,13 @@ def test_a_thread_that_is_used_again_has_the_context_of_its_caller_alone():
     assert len(set(threads)) < len(threads)
 
 
-def test_a_failure_keeps_its_type():
-    with pytest.raises(ZeroDivisionError):
-        run_within(10, lambda _: 1 / 0)
+@pytest.mark.parametrize("kind", [ZeroDivisionError, TimeoutError])
+def test_a_failure_keeps_its_type(kind):
+    def work(_):
+        raise kind
+
+    with pytest.raises(kind):
+        run_within(10, work)
 
 
 def test_no_more_run_at_once_than_there_are_threads():

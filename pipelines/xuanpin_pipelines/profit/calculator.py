@@ -5,7 +5,7 @@ from decimal import ROUND_FLOOR, ROUND_HALF_UP, Decimal
 from typing import NamedTuple
 
 from xuanpin_contracts.profit import Basis
-from xuanpin_pipelines.profit.cards import ZERO, Card, Fee, Tax
+from xuanpin_pipelines.profit.cards import CENT, ZERO, Card, Fee, Tax
 
 _ONE = Decimal(1)
 
@@ -95,7 +95,10 @@ def round_to(amount: Decimal, unit: Decimal, rounding: str = ROUND_HALF_UP) -> D
 
 
 def _as_charged(amount: Decimal, unit: Decimal) -> Decimal:
-    return (amount / unit).quantize(_ONE, ROUND_HALF_UP) * unit if amount > ZERO else ZERO
+    """It runs hundreds of times a report, so cents take the short way."""
+    if amount <= ZERO:
+        return ZERO
+    return amount.quantize(CENT, ROUND_HALF_UP) if unit is CENT else round_to(amount, unit)
 
 
 def settle(order: Order, price: Decimal) -> Statement:

@@ -4,6 +4,8 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 from math import ceil
 from typing import Literal
 
+from pydantic import TypeAdapter
+
 from xuanpin_contracts.money import Money
 from xuanpin_contracts.profit import CostLine, PricePoint, Profit
 from xuanpin_pipelines.profit.calculator import cost_lines, round_to, settle
@@ -13,6 +15,8 @@ from xuanpin_pipelines.profit.solver import lowest_prices, price_behind, shelf_p
 
 THIN_MARGIN = 0.05
 PRICE_STEPS = {"VND": Decimal(1000), "MYR": Decimal("0.1"), "SGD": Decimal("0.1")}
+_LINES = TypeAdapter(tuple[CostLine, ...])
+"""A report has a hundred, and they cost a third less when made together."""
 
 
 def price_plan(plan: Plan, inputs: Inputs) -> Profit:
@@ -42,8 +46,8 @@ def price_plan(plan: Plan, inputs: Inputs) -> Profit:
         market=card.market,
         price=money(order.price),
         shelf_price=shelf(order.price),
-        lines=tuple(
-            CostLine(name=line.name, amount=money(line.amount), basis=line.basis)
+        lines=_LINES.validate_python(
+            {"name": line.name, "amount": {"amount": line.amount, "currency": card.currency}, "basis": line.basis}
             for line in cost_lines(order, statement)
         ),
         payout=money(statement.payout),

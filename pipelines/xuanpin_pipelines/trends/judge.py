@@ -1,11 +1,11 @@
 """What one Google Trends series says. These are descriptions of the past, not forecasts."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date, datetime
 from itertools import combinations, groupby, pairwise
 from math import exp, hypot, log
-from operator import itemgetter, mul, sub
+from operator import mul, sub
 from statistics import median
 
 from xuanpin_contracts.demand import Direction, Trend
@@ -34,10 +34,9 @@ def day_of(point: TrendPoint) -> date:
 def judge_series(series: TrendSeries) -> Trend:
     """Judged at its last complete point. Whatever the series is too short or too thin to tell stays unknown."""
     trend = Trend(term=series.term, country=series.country, points=series.points)
-    known = _complete(series)
-    if missing := set(holes(series)):
-        known = [(day, value) for day, value in known if day not in missing]
-    days, values = zip(*known, strict=True) if known else ((), ())
+    days, values = _complete(series)
+    if 0 in values:
+        days, values = _complete(series, without=set(holes(series)))
     if not any(values):
         return trend
     timeline = _Timeline(days, values)
@@ -62,15 +61,14 @@ def holes(series: TrendSeries) -> list[date]:
     """The days of zeros that steady interest drops into and leaps out of: Google has lost its data there."""
     if 0 not in [point.value for point in series.points]:
         return []
-    known = _complete(series)
-    values, found, start = [value for _, value in known], [], 0
+    (days, values), found, start = _complete(series), [], 0
     for is_zero, run in groupby(values, key=lambda value: value == 0):
         end = start + len(list(run))
         if is_zero and _are_cliffs(values[max(start - 6, 0) : start], values[end : end + 6]):
-            found.append([day for day, _ in known[start:end]])
+            found.append(days[start:end])
         start = end
     # Zeros that come back at the same time each year are the off season.
-    zeros = {(day.year, day.month) for day, value in known if value == 0}
+    zeros = {(day.year, day.month) for day, value in zip(days, values, strict=True) if value == 0}
 
     def recurs(day: date) -> bool:
         return (day.year - 1, day.month) in zeros or (day.year + 1, day.month) in zeros
@@ -86,9 +84,15 @@ def _are_cliffs(before: list[float], after: list[float]) -> bool:
     return len(side) == 6 and min(side) >= max(HOLE_EDGE, max(side) / 2)
 
 
-def _complete(series: TrendSeries) -> list[tuple[date, float]]:
-    known = [(day_of(p), p.value) for p in series.points if p.value is not None and not p.partial]
-    return sorted(known, key=itemgetter(0))
+def _complete(series: TrendSeries, without: Collection[date] = ()) -> tuple[list[date], list[float]]:
+    """The days and values of the finished periods, oldest first."""
+    points = [point for point in series.points if point.value is not None and not point.partial]
+    days = [point.at for point in points]
+    # Most series are plain days in order, which is quicker to see than to bring about.
+    if without or {*map(type, days)} != {date} or days != sorted(days):
+        points = sorted((point for point in points if day_of(point) not in without), key=day_of)
+        days = list(map(day_of, points))
+    return days, [point.value or 0.0 for point in points]
 
 
 class _Timeline:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from functools import partial
 from typing import TypeVar
 
 from sqlalchemy import Connection
@@ -41,8 +40,9 @@ def read_evidence(
         return [item for item in _parsed(rows, kind, model) if not until or item.observed_at <= until]
 
     series = _parsed(rows, "trends", TrendSeries)
-    heard = partial(notes.of_product, connection, product_id, until=until, read_anew=read_anew)
-    own = heard()
+    own, of_its_kind = notes.own_and_reviews(connection, product_id, until, read_anew)
+    if not has_own(own):
+        of_its_kind = notes.of_product(connection, product_id, "group", until=until, read_anew=read_anew)
     return Evidence(
         listings=[item for item in load("listings", Listing) if item.scope == "product"],
         trends=[cut for one in series if (cut := _cut(one, until)).record.points] if until else series,
@@ -50,7 +50,7 @@ def read_evidence(
         offers=load("offers", Offer),
         quotes=load("quotes", Quote),
         notes=own,
-        group_notes=heard("group", only_reviews=has_own(own)),
+        group_notes=of_its_kind,
         own_rates=own_commissions(connection),
         sales=sales_of(connection, product_id, until and until.date()),
     )

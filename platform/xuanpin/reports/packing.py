@@ -30,8 +30,12 @@ class Document(NamedTuple):
 
     @classmethod
     def of(cls, report: Report) -> Self:
+        return cls.bulk_of(report).with_head_of(report)
+
+    @classmethod
+    def bulk_of(cls, report: Report) -> Self:
         markets, trends = (b"," + _json(report, include={name})[1:-1] for name in BULK)
-        return cls(b"", markets, trends, __version__.encode()).with_head_of(report)
+        return cls(b"", markets, trends, __version__.encode())
 
     def with_head_of(self, report: Report) -> Self:
         return self._replace(head=_json(report, exclude={*BULK}))

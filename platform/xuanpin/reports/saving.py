@@ -58,7 +58,7 @@ def save(
 
     Facts that came in meanwhile do not hold it back: they leave it outdated.
     """
-    product_id, revision, document = report.product_id, basis.product.revision, Document.of(report)
+    product_id, revision, document = report.product_id, basis.product.revision, Document.bulk_of(report)
     content = _content_digest(report, document)
     with ctx.database.write() as connection:
         product = products.get(connection, product_id, lock=True)

@@ -21,14 +21,14 @@ only_postgresql = pytest.mark.parametrize(
 
 def test_an_import_that_lands_while_a_snapshot_is_read_is_no_part_of_it(each_database, shop, monkeypatch):
     give(shop, "sheet.csv", [CUP])
-    usual = notes.of_product
+    usual = notes.own_and_reviews
 
     def after_an_import(*arguments, **options):
-        monkeypatch.setattr(notes, "of_product", usual)
+        monkeypatch.setattr(notes, "own_and_reviews", usual)
         give(shop, "notes.csv", note_rows(CUP["keyword"], 3, "positive"))
         return usual(*arguments, **options)
 
-    monkeypatch.setattr(notes, "of_product", after_an_import)
+    monkeypatch.setattr(notes, "own_and_reviews", after_an_import)
     during, after = (take_snapshot(shop, "CUP-1") for _ in range(2))
     assert (len(during.stages.evidence.notes), len(after.stages.evidence.notes)) == (0, 3)
     assert during.product.revision < after.product.revision

@@ -83,7 +83,7 @@ _KEYS = (
     .subquery()
 )
 _SIGHTINGS = select(_notes.c.id, _notes.c.body).join_from(_KEYS, _notes, _notes.c.note_key == _KEYS.c.note_key)
-_OF_PRODUCT = (
+_JUDGED = (
     _SIGHTINGS.add_columns(
         _notes.c.note_key,
         _notes.c.observed_at,
@@ -95,9 +95,13 @@ _OF_PRODUCT = (
         relevance, (relevance.c.note_key == _KEYS.c.note_key) & (relevance.c.product_id == bindparam("product_id"))
     )
     .outerjoin(rulings, rulings.c.note_key == _KEYS.c.note_key)
-    .where((_KEYS.c.scope == bindparam("widest")) | _notes.c.body.contains('"own":false'))
+    .order_by(_notes.c.id)
 )
-_REVIEWS_OF_PRODUCT = _OF_PRODUCT.where(_notes.c.body.contains('"kind":"review"'))
+_IS_RIVALS = (_KEYS.c.scope == "group") | _notes.c.body.contains('"own":false')
+_IS_RIVALS_REVIEW = _IS_RIVALS & _notes.c.body.contains('"kind":"review"')
+_IS_OWN = _KEYS.c.scope == "product"
+_OF_SCOPE = {"product": _JUDGED, "group": _JUDGED.where(_IS_RIVALS)}
+_WITH_REVIEWS = _JUDGED.add_columns(_IS_OWN, _IS_RIVALS_REVIEW).where(_IS_OWN | _IS_RIVALS_REVIEW)
 _READ_BY_ANOTHER = _SIGHTINGS.where(func.replace(_notes.c.body, bindparam("mark"), "") == _notes.c.body)
 
 
@@ -108,7 +112,6 @@ def of_product(
     *,
     since: datetime | None = None,
     until: datetime | None = None,
-    only_reviews: bool = False,
     read_anew: Mapping[int, LabelledNote] | None = None,
 ) -> list[LabelledNote]:
     """Its own notes or, with the scope `group`, those on its kind, rivals' reviews among them. Oldest first.
@@ -116,11 +119,34 @@ def of_product(
     It is one statement, so an import that ends meanwhile is seen whole or not at all. The sightings in
     `read_anew` stand in for the stored ones.
     """
-    query = _REVIEWS_OF_PRODUCT if only_reviews else _OF_PRODUCT
-    rows = connection.execute(query, {"product_id": product_id, "widest": scope, "since": since or _EVER})
+    rows = connection.execute(_OF_SCOPE[scope], {"product_id": product_id, "widest": scope, "since": since or _EVER})
+    found = _merged(connection, product_id, rows.all(), read_anew, since, until)
+    return [note for note in found if note.own or scope == "group"]
+
+
+def own_and_reviews(
+    connection: Connection, product_id: str, until: datetime | None, read_anew: Mapping[int, LabelledNote] | None
+) -> tuple[list[LabelledNote], list[LabelledNote]]:
+    """What most reports need, in one statement: its own notes, and the reviews among those on its kind."""
+    rows = connection.execute(_WITH_REVIEWS, {"product_id": product_id, "widest": "group", "since": _EVER}).all()
+    own, reviews = (
+        _merged(connection, product_id, [row[:-2] for row in rows if row[chosen]], read_anew, None, until)
+        for chosen in (-2, -1)
+    )
+    return [note for note in own if note.own], reviews
+
+
+def _merged(
+    connection: Connection,
+    product_id: str,
+    rows: Iterable[Sequence[Any]],
+    read_anew: Mapping[int, LabelledNote] | None,
+    since: datetime | None,
+    until: datetime | None,
+) -> list[LabelledNote]:
     merged: dict[str, tuple[datetime, LabelledNote]] = {}
     rulings: dict[str, tuple[Label | None, bool | None]] = {}
-    for id_, body, key, seen_at, origin, off_topic, label in sorted(rows, key=lambda row: row[0]):
+    for id_, body, key, seen_at, origin, off_topic, label in rows:
         if origin is None:  # No live import holds it.
             continue
         note = read_anew[id_] if read_anew and id_ in read_anew else LabelledNote.model_validate_json(body)
@@ -139,7 +165,7 @@ def of_product(
     return [
         _as_ruled(note, *rulings[key]) if key in rulings else note
         for key, (at, note) in sorted(merged.items(), key=lambda item: item[1][0])
-        if (since or at) <= at <= (until or at) and (note.own or scope == "group")
+        if (since or at) <= at <= (until or at)
     ]
 
 
