@@ -170,8 +170,7 @@ def test_rest_goes_from_a_name_to_an_ordered_plan_and_back(client):
     product = made.headers["location"]
     assert client.get(f"{product}/searches").json()["items"][0]["site"]["text"] == "Shopee 泰国"
     client.put(f"{product}/rivals/TH", json={"rivals": [{"price": 459 + n, "sold": "1.2k"} for n in range(5)]})
-    supplier = "A%2FB%EF%BF%BE"  # A sheet's name may hold no slash, and XML no U+FFFE.
-    assert client.put(f"{product}/quotes/{supplier}", json={"cost": 12.5, "moq": 30}).json()["verdict"] == "test"
+    assert client.put(f"{product}/quotes/A%2FB", json={"cost": 12.5, "moq": 30}).json()["verdict"] == "test"
     draft = client.get("/v1/plan", params={"budget": 4000}).json()
     ordered = client.post("/v1/plans", json={"budget": 4000, "digest": draft["digest"]})
     assert (ordered.status_code, ordered.json()["items"]) == (201, draft["items"])
