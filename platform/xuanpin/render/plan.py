@@ -10,7 +10,6 @@ from xuanpin.locales.words import Words
 from xuanpin.render import money_sections
 from xuanpin.render.page import Block, Bullets, Fact, Facts, Paragraph, table
 from xuanpin.render.sheets import MONEY, TEXT, WHOLE, Book, Columns, Sheet, Value, new_book
-from xuanpin.render.text import printable
 from xuanpin_contracts.plan import Plan, PlanItem
 
 SHOWN_LEFT_OUT = 20
@@ -86,7 +85,7 @@ def purchase_workbook(plan: Plan, words: Words) -> bytes:
 
 def _write(book: Book, title: str, columns: Columns, rows: Sequence[Sequence[Value]]) -> None:
     taken = {"history", *(tab.name.lower() for tab in book.writer.worksheets())}  # Excel keeps "History" for itself.
-    stem = printable(re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", title))[:LONGEST_TAB].strip() or "-"
+    stem = re.sub(r"[\[\]:*?/\\'\x00-\x1f]", " ", title)[:LONGEST_TAB].strip() or "-"
     names = (stem, *(f"{stem} {n}" for n in range(2, len(taken) + 2)))
     Sheet(book, next(name for name in names if name.lower() not in taken), columns).write(rows)
 
