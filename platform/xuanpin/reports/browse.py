@@ -4,10 +4,11 @@ import math
 import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from xuanpin.infra.context import AppContext
@@ -83,12 +84,25 @@ class _Entry(NamedTuple):
     sort_keys: tuple[float, ...]
 
 
-class _Listed(NamedTuple):
-    """The active products, best first, and the rank of each family."""
+class _Listed:
+    """The active products, best first, as columns. Filtering, sorting and folding 50,000 rows is slow in Python."""
 
-    entries: list[_Entry]
-    ranks: dict[str, int]
-    cards: list[str]
+    def __init__(self, entries: list[_Entry]) -> None:
+        ranks: dict[str, int] = {}
+        self.ids, self._texts = [entry.product_id for entry in entries], [entry.text for entry in entries]
+        self.ranks = np.array([ranks.setdefault(entry.family, len(ranks) + 1) for entry in entries], int)
+        self.verdicts = np.array([entry.verdict for entry in entries], object)
+        self.cards = np.array([entry.card for entry in entries], object)
+        self.sort_keys = np.array([entry.sort_keys for entry in entries]).reshape(-1, len(SORTS))
+        self.card_names = sorted(set(filter(None, self.cards)))
+        self.has_variants = len(ranks) < len(entries)
+
+    def holding(self, words: list[str]) -> NDArray[np.intp]:
+        """The places of those that hold every word."""
+        places, texts = list(range(len(self.ids))), self._texts
+        for word in words:
+            places = [place for place in places if word in texts[place]]
+        return np.array(places, np.intp)
 
 
 class _Index:
@@ -98,7 +112,7 @@ class _Index:
         self._lock = threading.Lock()
         self._state: object = None
         self._known: dict[str, _Entry] = {}
-        self._listed = _Listed([], {}, [])
+        self._listed = _Listed([])
 
     def current(self, ctx: AppContext) -> _Listed:
         brands = set(map(fold, ctx.settings.excluded_brands))
@@ -108,9 +122,9 @@ class _Index:
                 latest = [(id_, version) for id_, version in reports.ranked_versions(connection) if id_ not in archived]
                 changed = [id_ for id_, version in latest if id_ not in known or known[id_].version != version]
                 known |= {row.product_id: _entry(row) for row in reports.rows_of(connection, changed)}
-                entries = [entry for id_, _ in latest if (entry := known.get(id_)) and entry.brand not in brands]
-                ranks = {kin: rank for rank, kin in enumerate(dict.fromkeys([e.family for e in entries]), 1)}
-                self._listed = _Listed(entries, ranks, sorted({entry.card for entry in entries if entry.card}))
+                self._listed = _Listed(
+                    [one for id_, _ in latest if (one := known.get(id_)) and one.brand not in brands]
+                )
                 self._state = state
             return self._listed
 
@@ -129,39 +143,30 @@ def _entry(row: RankingRow) -> _Entry:
     return _Entry(row.product_id, row.version, text, fold(row.brand or ""), kin, row.verdict, row.card, sort_keys)
 
 
-def _holding(entries: list[_Entry], words: list[str]) -> list[_Entry]:
-    for word in words:
-        entries = [entry for entry in entries if word in entry.text]
-    return entries
-
-
 def search_ranking(ctx: AppContext, search: RankingSearch, number: int | None = None, size: int = PAGE_SIZE) -> Found:
     listed = _listed(ctx)
-    entries = _holding(listed.entries, [fold(word) for word in search.text.split()])
+    places = listed.holding([fold(word) for word in search.text.split()])
     if search.card:
-        entries = [entry for entry in entries if entry.card == search.card]
-    verdicts = Counter([entry.verdict for entry in entries])
+        places = places[listed.cards[places] == search.card]
+    verdicts = Counter(listed.verdicts[places].tolist())
     if search.verdict:
-        entries = [entry for entry in entries if entry.verdict == search.verdict]
+        places = places[listed.verdicts[places] == search.verdict]
     if search.sort in SORTS:
-        column = list(SORTS).index(search.sort)
-        entries = sorted(entries, key=lambda entry: entry.sort_keys[column])
-    kin = [entry.product_id if search.unfolded else entry.family for entry in entries]
-    sizes = Counter(kin)
+        places = places[listed.sort_keys[places, list(SORTS).index(search.sort)].argsort(kind="stable")]
+    kin = places if search.unfolded else listed.ranks[places]
+    _, firsts, sizes = np.unique(kin, return_index=True, return_counts=True)
 
     def rows(start: int, stop: int) -> list[Ranked]:
-        place, shown = 0, []
-        for key, count in islice(sizes.items(), start, stop):  # They are in the order of their first members.
-            shown.append((entries[place := kin.index(key, place)], count))
+        shown = {places[firsts[each]]: int(sizes[each]) - 1 for each in firsts.argsort()[start:stop]}
         with ctx.database.read() as connection:
-            found = {row.product_id: row for row in reports.rows_of(connection, [e.product_id for e, _ in shown])}
+            found = {row.product_id: row for row in reports.rows_of(connection, [listed.ids[one] for one in shown])}
         return [
-            Ranked(listed.ranks[entry.family], found[entry.product_id].model_copy(update={"variants": count - 1}))
-            for entry, count in shown
-            if entry.product_id in found
+            Ranked(int(listed.ranks[place]), row.model_copy(update={"variants": variants}))
+            for place, variants in shown.items()
+            if (row := found.get(listed.ids[place]))
         ]
 
-    return Found(paged(len(sizes), number, rows, size), verdicts, listed.cards, len(listed.ranks) < len(listed.entries))
+    return Found(paged(len(sizes), number, rows, size), verdicts, listed.card_names, listed.has_variants)
 
 
 def find_products(ctx: AppContext, text: str) -> list[Named]:
@@ -169,10 +174,9 @@ def find_products(ctx: AppContext, text: str) -> list[Named]:
     words = [fold(word) for word in text.split()[:SUGGESTED]]
     with ctx.database.read() as connection:
         own = products.named_like(connection, words, SUGGESTED)
-    titled = (entry.product_id for entry in _holding(_listed(ctx).entries, words))
-    return [
-        named(ctx, product_id) for product_id in list(dict.fromkeys([*own, *islice(titled, SUGGESTED)]))[:SUGGESTED]
-    ]
+    listed = _listed(ctx)
+    titled = [listed.ids[place] for place in listed.holding(words)[:SUGGESTED]]
+    return [named(ctx, product_id) for product_id in list(dict.fromkeys([*own, *titled]))[:SUGGESTED]]
 
 
 def shelf_sizes(ctx: AppContext) -> dict[Shelf, int]:
