@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Literal
 
@@ -67,8 +67,8 @@ class Sales:
     accounts: Sequence[Account] = ()
     forecasts: Sequence[Forecast] = ()
     """One for each time that it was ordered, oldest first."""
-    counted_on: Mapping[int, date] = field(default_factory=dict)
-    """The day on which the seller last gave each figure for the stock."""
+    counted_at: Mapping[int, datetime] = field(default_factory=dict)
+    """When the seller last gave each figure for the stock."""
 
 
 class Comparison(Contract):

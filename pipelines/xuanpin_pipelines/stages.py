@@ -120,7 +120,7 @@ class Stages:
             self.adjustment,
             self.terms.rates,
             self.verdict_policy,
-            self.now.date(),
+            self.now,
             self.supply.deals,
         )
         report = build_report(

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import get_args
 
@@ -37,7 +37,8 @@ class Setting:
     adjustment: Adjustment | None
     rates: ExchangeRates
     policy: ProfitPolicy
-    today: date
+    now: datetime
+    """In the shop's time zone."""
     deals: Sequence[Deal]
 
 
@@ -46,7 +47,7 @@ def assess_results(sales: Sales, setting: Setting) -> tuple[Result, ...]:
     names = sorted({account.shop for account in sales.accounts})
     days = {name: by_day(account.days for account in sales.accounts if account.shop == name) for name in names}
     paces = {name: _pace(days[name], sales.shops[name].last_day) for name in names}
-    stock, basis = _stock(setting.product.stock, sales, by_day(days.values()))
+    stock, basis = _stock(setting, sales, by_day(days.values()))
     whole = sum(paces.values())
     results = []
     for name in sorted(names, key=lambda each: -paces[each]):
@@ -62,12 +63,13 @@ def stock_of(product: Candidate, results: Iterable[Result]) -> int | None:
     return next((result.stock for result in results), product.stock)
 
 
-def _stock(given: int | None, sales: Sales, days: Days) -> tuple[int | None, tuple[Remark, ...]]:
+def _stock(setting: Setting, sales: Sales, days: Days) -> tuple[int | None, tuple[Remark, ...]]:
     """What is at hand or on its way, and how that was worked out if the seller did not say it."""
-    if given is None:
+    if (given := setting.product.stock) is None:
         left = _left_of_orders(sales.forecasts, days)
         return (left, (remark("result.stock_from_plans", units=left),)) if left else (None, ())
-    counted = sales.counted_on.get(given, date.max)
+    at = sales.counted_at.get(given)
+    counted = at.astimezone(setting.now.tzinfo).date() if at else date.max
     # What was ordered on the day of the count was not on the shelf yet.
     bought = sum(plan.units for plan in sales.forecasts if plan.kept_on and plan.kept_on >= counted)
     left = max(0, given + bought - int(sum(tally["units"] for day, tally in days.items() if day > counted)))
@@ -124,7 +126,7 @@ def _result(
         lead_days=setting.product.lead_days,
         ceiling=_ceiling(shop, actual.get("price", ZERO), setting),
         target=exact(setting.policy.target_margin),
-        today=setting.today,
+        today=setting.now.date(),
     )
     advice = _overruled(decide(standing), shop, setting)
     units = (forecast.monthly_units if forecast else None, round(pace * 30))

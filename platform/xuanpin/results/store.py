@@ -113,12 +113,12 @@ def sales_of(connection: Connection, product_id: str, until: date | None = None)
         its = [a.model_copy(update={"days": {d: t for d, t in a.days.items() if d <= until}}) for a in its]
         kept = [forecast for forecast in kept if forecast.kept_on and forecast.kept_on <= until]
     its = [account for account in its if account.days]
-    counted_on = {
-        change.after["stock"]: entry.at.date()
+    counted_at = {
+        change.after["stock"]: entry.at
         for entry, change in history.of_products(connection, [product_id] if its else [])
         if "stock" in change.after and not entry.undone and entry.action not in ("undo", "remove")
     }
-    return Sales(books, its, kept, counted_on)
+    return Sales(books, its, kept, counted_at)
 
 
 def keep_forecast(connection: Connection, plan_id: int, product_id: str, forecast: Forecast) -> None:

@@ -257,10 +257,12 @@ def test_a_stock_that_was_given_falls_with_what_has_sold_since(stocked):
     edit_product(stocked, "CUP-1", {"stock": "120"})
     sell(stocked, "CUP-1")
     assert result(stocked).decision == "wait"
+    evening = datetime.now(UTC).replace(hour=23) - timedelta(days=100)  # The next morning in the shop.
     with stocked.database.write() as connection:
-        connection.execute(history.update().values(at=datetime.now(UTC) - timedelta(days=100)))
+        connection.execute(history.update().values(at=evening))
     assert result(stocked).decision == "reorder"
-    assert result(stocked).reasons[-1].code == "result.stock_since"
+    since = result(stocked).reasons[-1]
+    assert (since.code, since.params["day"]) == ("result.stock_since", str(evening.date() + timedelta(days=1)))
 
 
 @pytest.mark.parametrize("stock", ["", "10"])
