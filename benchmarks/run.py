@@ -1,6 +1,6 @@
 """Prints each speed target beside what is measured, as ratios from one run.
 
-python benchmarks/run.py                 all but `growth`: about 11 minutes, and 2 GB of scratch space
+python benchmarks/run.py                 all but `growth`: about 15 minutes, and 2 GB of scratch space
 python benchmarks/run.py --scale 0.1     a tenth of the products and notes
 python benchmarks/run.py cpu growth      only these
 """
