@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import get_args
 
 import numpy as np
@@ -107,6 +108,9 @@ class Classifier:
         return np.asarray((1 + np.tanh(logits / 2)) / 2)
 
 
-@cache
+_loaded, _loading = cache(Classifier), Lock()
+
+
 def bundled() -> Classifier:
-    return Classifier(WEIGHTS)
+    with _loading:  # Threads that start together would each load a copy, of 50 MB.
+        return _loaded(WEIGHTS)

@@ -168,3 +168,12 @@ labelling.classifier_version(SentimentPolicy())
 sys.exit(bool({"numpy", "rjieba"} & set(sys.modules)))
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_threads_that_start_together_share_one_classifier():
+    program = """
+from concurrent.futures import ThreadPoolExecutor
+from xuanpin_pipelines.sentiment.classifier import bundled
+print(len(set(ThreadPoolExecutor(4).map(lambda _: bundled(), range(4)))))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]).strip() == b"1"
