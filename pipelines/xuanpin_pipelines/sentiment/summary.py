@@ -177,10 +177,10 @@ def _loaded_searches(notes: Iterable[LabelledNote]) -> tuple[str, ...]:
     return tuple(search for search in searches if any(map(is_stated, _complaint_words().mentions(simplify(search)))))
 
 
-def summarise(notes: Sequence[LabelledNote], scope: Scope, policy: SentimentPolicy) -> Sentiment | None:
+def summarise(notes: Sequence[LabelledNote], policy: SentimentPolicy) -> Sentiment | None:
     """The figures of the narrowest window that holds enough authors; None without notes."""
     sample = _sample([note for note in notes if note.own], policy)
-    return _sentiment(sample, scope, [note for note in notes if not note.own], policy) if notes else None
+    return _sentiment(sample, "product", [note for note in notes if not note.own], policy) if notes else None
 
 
 def _missing(sentiment: Sentiment, policy: SentimentPolicy) -> Iterator[Remark]:

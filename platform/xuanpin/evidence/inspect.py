@@ -67,7 +67,7 @@ def inspect_file(name: str, data: bytes, options: ReadOptions, settings: Setting
     summary: Sentiment | StatementSummary | None = add_up(reading.records) if reading.kind in STATEMENT_ROWS else None
     if reading.kind == "notes":
         records = labelled = label_notes([r for r in reading.records if isinstance(r, Note)], settings)
-        summary = summarise(labelled, "product", settings)
+        summary = summarise(labelled, settings)
     columns = tuple({column.header: column for table in reading.tables for column in table}.values())
     return Inspection(
         kind=reading.kind,

@@ -75,7 +75,7 @@ def _case(stages: Stages, crisis: Crisis, settings: Settings) -> Case:
     ]
     first = min((n.published_at for n in complaints if n.published_at and n.label == "negative"), default=None)
     earlier = [n for n in notes if not (first and n.published_at and n.published_at >= first)]
-    sample, usual = summarise(notes, "product", settings), summarise(earlier, "product", settings)
+    sample, usual = summarise(notes, settings), summarise(earlier, settings)
     # Unknown from a handful of texts: two happy notes must not lower the reserve's floor to nothing.
     baseline = usual.negative_ratio if usual and usual.counted >= settings.reserve_min_texts else None
     # Only the detector can tell a burst from a product's usual complaints.

@@ -33,7 +33,7 @@ def review(rating, days_ago=0, platform="shopee", **fields):
 
 
 def summary(notes):
-    return summarise(notes, "product", POLICY)
+    return summarise(notes, POLICY)
 
 
 def test_notes_and_comments_are_counted_apart_and_together():
